@@ -1,0 +1,5 @@
+"""Regression that does not predict wrongly in silence."""
+
+from .errors import SmartpredError, SmartpredWarning, UnsmartTermError
+
+__all__ = ["SmartpredError", "SmartpredWarning", "UnsmartTermError"]

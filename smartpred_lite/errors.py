@@ -1,0 +1,78 @@
+"""The package's errors and warnings."""
+
+import sys
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from itertools import islice
+from typing import Any
+
+
+class SmartpredError(ValueError):
+    """Something is wrong with the input. The message says what, where, and what to do."""
+
+
+class UnsmartTermError(SmartpredError):
+    """A term's value for one row depends on other rows, so the fit refuses to predict."""
+
+
+class SmartpredWarning(UserWarning):
+    """The result stands, with a limit that you should know about."""
+
+
+_collected: ContextVar[list[str] | None] = ContextVar("collected", default=None)
+
+
+def warn(message: str) -> None:
+    """Issue a SmartpredWarning that points at the user's line."""
+    collected = _collected.get()
+    if collected is not None:
+        collected.append(message)
+        return
+    frame = sys._getframe()
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("smartpred_lite"):
+        frame = frame.f_back
+    file = frame.f_code.co_filename
+    warnings.warn_explicit(
+        message,
+        SmartpredWarning,
+        "<cell>" if "ipykernel_" in file else file,  # a cell's file is a random temporary name
+        frame.f_lineno,
+        frame.f_globals.get("__name__", "<unknown>"),
+        frame.f_globals.setdefault("__warningregistry__", {}),
+    )
+
+
+@contextmanager
+def collect_warnings() -> Iterator[list[str]]:
+    """Gather this thread's warnings in a list instead of issuing them."""
+    messages: list[str] = []
+    token = _collected.set(messages)
+    try:
+        yield messages
+    finally:
+        _collected.reset(token)
+
+
+def listing(values: Iterable[Any], most: int = 6) -> str:
+    """Show the first few values, for a message."""
+    shown = [repr(str(v)) if isinstance(v, str) else str(v) for v in islice(values, most + 1)]
+    return ", ".join(shown[:most]) + (", ..." if len(shown) > most else "")
+
+
+def choose(what: str, value: Any, options: Iterable[str]) -> str:
+    """Return `value` if it is one of `options`; otherwise say what the options are."""
+    if not isinstance(value, str) or value not in options:
+        raise SmartpredError(f"{what} must be one of {listing(options, 12)}, not {value!r}.")
+    return value
+
+
+def whole_number(what: str, value: Any, low: int, high: int) -> int:
+    """Return `value` as an int if it is a whole number within the bounds."""
+    try:
+        if low <= value <= high and value == int(value):
+            return int(value)
+    except (TypeError, ValueError):
+        pass
+    raise SmartpredError(f"{what} must be a whole number from {low:,} to {high:,}, not {value!r}.")
