@@ -1,0 +1,74 @@
+# Every target sets up what it needs. `make` alone lists them.
+PYTHON ?= python3
+VENV ?= .venv
+NOTEBOOKS ?= $(sort $(wildcard book/[a-z]*/*.ipynb))
+
+BIN := $(abspath $(VENV))/bin
+PY := "$(BIN)/python"
+INSTALL := -m pip install --quiet --disable-pip-version-check
+
+# No progress bars, and one BLAS thread, so that a notebook prints the same on every run.
+STEADY := TQDM_DISABLE=1 OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 VECLIB_MAXIMUM_THREADS=1
+PYTEST := $(STEADY) PATH="$(BIN):$$PATH" $(PY) -m pytest -q
+
+.PHONY: help book lab pdf outputs test lint test-code test-notebooks test-site test-oldest bench clean
+
+help:
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-15s %s\n", $$1, $$2}' Makefile
+
+book: $(VENV)/installed ## run every notebook and build the site
+	rm -rf _build/html _build/.doctrees _build/jupyter_execute
+	$(STEADY) "$(BIN)/jupyter-book" build . --warningiserror --keep-going
+	@echo "The book is at $(CURDIR)/_build/html/index.html"
+
+lab: $(VENV)/installed ## open the chapters in JupyterLab
+	$(PY) -m jupyterlab --ServerApp.root_dir=book --LabApp.default_url=/lab/tree/chapters
+
+pdf: $(VENV)/installed-browser ## print the book to a PDF (needs Chromium or Chrome)
+	$(PY) -m tools.pdf
+
+outputs: $(VENV)/installed ## rerun the notebooks and store their outputs (or NOTEBOOKS=...)
+	$(PY) tools/refresh.py $(NOTEBOOKS)
+
+test: lint test-code test-notebooks ## the next three
+
+lint: $(VENV)/installed ## check style and types
+	$(PY) -m ruff check .
+	$(PY) -m ruff format --check .
+	$(PY) -m mypy
+
+test-code: $(VENV)/installed ## run the tests and the docstrings' examples
+	$(PYTEST) -n auto
+
+test-notebooks: $(VENV)/installed ## rerun the notebooks and compare with their stored outputs
+	$(PYTEST) -n auto --dist loadscope --nbval $(NOTEBOOKS)
+
+test-site: $(VENV)/installed-browser ## after `make book`, test the site (needs Chromium or Chrome)
+	$(PYTEST) -n 2 tests/site
+
+test-oldest: ## test the package with the oldest dependencies that it declares (needs Python 3.11 or 3.12)
+	$(PYTHON) -m venv --clear _build/oldest
+	$(PYTHON) tools/oldest.py > _build/oldest/pins.txt
+	_build/oldest/bin/python $(INSTALL) -r _build/oldest/pins.txt -e . pytest pytest-xdist hypothesis polars pyarrow build
+	$(STEADY) _build/oldest/bin/python -m pytest -q -n auto --ignore tests/book tests
+
+bench: $(VENV)/installed-bench ## time the package beside its peers
+	$(PY) -m benchmarks.run
+
+clean: ## remove everything that was built, but keep the environment
+	rm -rf _build dist
+
+$(VENV)/installed: requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "This needs Python 3.11 or later. Name one, as in: make book PYTHON=python3.12")'
+	@echo "Setting up $(VENV). The first time, this takes a few minutes."
+	test -x "$(BIN)/pip" || $(PYTHON) -m venv $(VENV)
+	$(PY) $(INSTALL) -r requirements.txt -e .
+	touch $@
+
+$(VENV)/installed-browser: requirements-browser.txt $(VENV)/installed
+	$(PY) $(INSTALL) -c requirements.txt -r $<
+	touch $@
+
+$(VENV)/installed-bench: benchmarks/requirements.txt $(VENV)/installed
+	$(PY) $(INSTALL) -c requirements.txt -r $<
+	touch $@
