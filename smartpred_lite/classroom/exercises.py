@@ -1,0 +1,207 @@
+"""The four kinds of exercise in which a key is written."""
+
+import io
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
+from textwrap import shorten
+from typing import Any, NamedTuple
+
+from ..errors import SmartpredError, listing
+from .matching import blank, is_number, leaves, same, unfinished, word
+
+RIGHT, WRONG, BLANK = "Right", "Wrong", "Not attempted"
+
+
+class Verdict(NamedTuple):
+    status: str
+    message: str = ""
+
+    def __str__(self) -> str:
+        return " ".join(f"{self.status}. {self.message}".split())
+
+
+NOT_YET = Verdict(BLANK, "Put your answer in place of the dots.")
+
+
+@contextmanager
+def quiet() -> Iterator[None]:
+    with (
+        redirect_stdout(io.StringIO()),
+        redirect_stderr(io.StringIO()),
+        warnings.catch_warnings(action="ignore"),
+    ):
+        yield
+
+
+def describe(error: BaseException) -> str:
+    return shorten(f"{type(error).__name__}: {error}"[:1000], 240, placeholder=" ...")
+
+
+@dataclass
+class Value:
+    """An exercise whose answer is a number, or a list, dict or table of them.
+
+    `expected`, and each value of `mistakes`, is a function of no arguments that gives an answer
+    as a student would. The keys of `mistakes` are the messages. A number may be off by
+    `tolerance` plus `relative` times its size.
+
+    Examples
+    --------
+    >>> sd = Value("sd", hint="Take the root.", expected=lambda: np.std([1, 5], ddof=1),
+    ...            mistakes={"That is the variance.": lambda: np.var([1, 5], ddof=1)})
+    >>> print(sd.mark(2.83), sd.mark(8))
+    Right. Wrong. That is the variance.
+    """
+
+    name: str
+    _: KW_ONLY
+    hint: str
+    expected: Any
+    mistakes: Mapping[str, Any] = field(default_factory=dict)
+    tolerance: float = 1e-9
+    relative: float = 1e-4
+
+    def answer(self, entry: Any) -> Any:
+        """Turn `expected`, or one of the mistakes, into the answer that a student would give."""
+        return entry() if callable(entry) else entry
+
+    def result(self, answer: Any) -> Any:
+        """Turn an answer into the values that are compared."""
+        return answer
+
+    @cached_property
+    def target(self) -> Any:
+        try:
+            with quiet():
+                return self.result(self.answer(self.expected))
+        except Exception as error:
+            raise SmartpredError(
+                f"The key of {self.name!r} fails on its own answer, with {describe(error)}. "
+                "Its author needs to mend it."
+            ) from error
+
+    def mark(self, answer: Any) -> Verdict:
+        """Judge an answer. Only a fault in the key raises an error."""
+        with quiet():
+            try:
+                if blank(answer):
+                    return NOT_YET
+            except Exception:
+                return Verdict(WRONG, "That cannot be read as an answer.")
+            target = self.target
+            try:
+                verdict = self.judge(answer, target)
+                return NOT_YET if verdict.status == WRONG and unfinished(answer) else verdict
+            except (Exception, SystemExit) as error:
+                if "ellipsis" in str(error).lower() or unfinished(answer):
+                    return NOT_YET
+                known = self.known_mistake(error)
+                return Verdict(WRONG, f"{known} Trying your answer gave {describe(error)}")
+
+    def judge(self, answer: Any, target: Any) -> Verdict:
+        got = self.result(answer)
+        if blank(got) and not blank(target):
+            return Verdict(BLANK, "Your answer gives back nothing yet.")
+        if same(got, target, self.tolerance, self.relative):
+            return Verdict(RIGHT)
+        return Verdict(WRONG, self.known_mistake(got) or self.advice(got, target))
+
+    def known_mistake(self, got: Any) -> str:
+        """Find the message of the mistake that gives these values, or this kind of error."""
+        for message, entry in self.mistakes.items():
+            try:
+                if same(got, self.result(self.answer(entry)), self.tolerance, self.relative):
+                    return message
+            except Exception as error:
+                if type(error) is type(got):
+                    return message
+        return ""
+
+    def advice(self, got: Any, target: Any) -> str:
+        given, wanted = leaves(got), leaves(target)
+        if isinstance(target, Mapping) and not (
+            isinstance(got, Mapping) and set(map(word, got)) == set(map(word, target))
+        ):
+            return f"Check the values, and give them as a dict with the keys {listing(target, 12)}."
+        numbers = all(map(is_number, wanted)) and not isinstance(target, (set, frozenset))
+        if numbers and (len(given) != len(wanted) or not all(map(is_number, given))):
+            count = "one number" if len(wanted) == 1 else f"{len(wanted)} numbers"
+            return f"The answer should be {count}."
+        return f'For a hint, run sp.hint("{self.name}").'
+
+
+@dataclass(kw_only=True)
+class Choice(Value):
+    """An exercise answered with one of `options`, or with a set, list or dict of them.
+
+    Examples
+    --------
+    >>> print(Choice("up", hint="Plot it.", options=["Up", "Down"], expected="Up").mark(" up"))
+    Right.
+    """
+
+    options: Sequence[Any] = (True, False)
+
+    def advice(self, got: Any, target: Any) -> str:
+        if not set(map(word, leaves(got))) <= set(map(word, self.options)):
+            return f"Choose from {listing(self.options, 20)}."
+        return super().advice(got, target)
+
+
+@dataclass(kw_only=True)
+class Custom(Value):
+    """An exercise whose answer is anything else, such as a fit or a formula.
+
+    `trial` turns an answer into values, which must match those from `expected`. `rule` returns
+    a message if the answer is wrong, and otherwise None. Give either, or both.
+
+    Examples
+    --------
+    >>> even = Custom("even", hint="Halve it.", expected=lambda: 2,
+    ...               rule=lambda n: "That is odd." if n % 2 else None)
+    >>> print(even.mark(10), even.mark(7))
+    Right. Wrong. That is odd.
+    """
+
+    trial: Callable[[Any], Any] | None = None
+    rule: Callable[[Any], str | None] | None = None
+
+    def __post_init__(self) -> None:
+        if not (self.trial or self.rule):
+            raise SmartpredError(f"The key of {self.name!r} needs a trial or a rule.")
+
+    def result(self, answer: Any) -> Any:
+        return self.trial(answer) if self.trial else True
+
+    def judge(self, answer: Any, target: Any) -> Verdict:
+        message = self.rule(answer) if self.rule else None
+        if message is None:
+            return super().judge(answer, target)
+        return Verdict(WRONG, message)
+
+    def advice(self, got: Any, target: Any) -> str:
+        return f'It gives other results than it should. For a hint, run sp.hint("{self.name}").'
+
+
+class Function(Custom):
+    """An exercise whose answer is a function, which `trial` calls on inputs of its own.
+
+    `expected` and the mistakes are the functions themselves.
+
+    Examples
+    --------
+    >>> size = Function("size", hint="Drop the sign.", expected=abs, trial=lambda f: [f(-2), f(3)])
+    >>> print(size.mark(lambda x: max(x, -x)))
+    Right.
+    """
+
+    def answer(self, entry: Any) -> Any:
+        return entry
+
+    def judge(self, answer: Any, target: Any) -> Verdict:
+        if not callable(answer):
+            return Verdict(WRONG, "Give the function itself: its name, with no brackets after it.")
+        return super().judge(answer, target)
