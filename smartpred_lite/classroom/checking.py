@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import SmartpredError, listing
-from .exercises import Value, describe
+from .exercises import WRONG, Value, describe
 
 KEYS = sorted(Path(__file__).with_name("keys").glob("ch*.py"))
 private: dict[str, Value] = {}
@@ -42,8 +42,8 @@ def find(name: Any) -> Value | None:
     return (private.get(name) or in_book(name)) if isinstance(name, str) else None
 
 
-def use_keys(path: str | Path) -> None:
-    """Let `check` and `hint` know the exercises in a key file of your own.
+def use_keys(path: str | Path) -> list[str]:
+    """Let `check` and `hint` know the exercises in a key file of your own, and list them.
 
     Examples
     --------
@@ -53,6 +53,7 @@ def use_keys(path: str | Path) -> None:
     if taken := [name for name in exercises if in_book(name)]:
         raise SmartpredError(f"The book already uses the name {listing(taken)}. Rename yours.")
     private.update(exercises)
+    return list(exercises)
 
 
 def unknown(name: Any) -> str:
@@ -77,8 +78,12 @@ def check(name: str, answer: Any) -> None:
     >>> sp.check("homework-1", 4.2)  # doctest: +ELLIPSIS
     homework-1: There is no key for this name here. If your teacher set it, keep this cell: ...
     """
-    exercise = find(name)
-    print(f"{name}: {exercise.mark(answer)}" if exercise else unknown(name))
+    if exercise := find(name):
+        verdict = exercise.mark(answer)
+        more = f' For a hint, run sp.hint("{name}").' if verdict.status == WRONG else ""
+        print(f"{name}: {verdict}{more}")
+    else:
+        print(unknown(name))
 
 
 def hint(name: str) -> None:

@@ -83,6 +83,15 @@ class Value:
                 "Its author needs to mend it."
             ) from error
 
+    def verified_target(self) -> Any:
+        """Make sure that the key accepts its own answer, before a class is marked by it."""
+        target = self.target
+        with quiet():
+            verdict = self.mark(self.answer(self.expected))
+        if verdict.status != RIGHT:
+            raise SmartpredError(f"The key of {self.name!r} calls its own answer: {verdict}")
+        return target
+
     def mark(self, answer: Any) -> Verdict:
         """Judge an answer. Only a fault in the key raises an error."""
         with quiet():
@@ -130,7 +139,7 @@ class Value:
         if numbers and (len(given) != len(wanted) or not all(map(is_number, given))):
             count = "one number" if len(wanted) == 1 else f"{len(wanted)} numbers"
             return f"The answer should be {count}."
-        return f'For a hint, run sp.hint("{self.name}").'
+        return ""
 
 
 @dataclass(kw_only=True)
@@ -145,10 +154,11 @@ class Choice(Value):
 
     options: Sequence[Any] = (True, False)
 
-    def advice(self, got: Any, target: Any) -> str:
-        if not set(map(word, leaves(got))) <= set(map(word, self.options)):
-            return f"Choose from {listing(self.options, 20)}."
-        return super().advice(got, target)
+    def judge(self, answer: Any, target: Any) -> Verdict:
+        if set(map(word, leaves(answer))) <= set(map(word, self.options)):
+            return super().judge(answer, target)
+        advice = f"Choose from {listing(self.options, 20)}."
+        return Verdict(WRONG, self.known_mistake(answer) or advice)
 
 
 @dataclass(kw_only=True)
@@ -183,7 +193,7 @@ class Custom(Value):
         return Verdict(WRONG, message)
 
     def advice(self, got: Any, target: Any) -> str:
-        return f'It gives other results than it should. For a hint, run sp.hint("{self.name}").'
+        return "It gives other results than it should."
 
 
 class Function(Custom):

@@ -1,0 +1,54 @@
+"""The `smartpred-lite` command."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+from ..errors import SmartpredError, whole_number
+
+
+def parser() -> argparse.ArgumentParser:
+    main = argparse.ArgumentParser(prog="smartpred-lite", description="Smart Prediction in class.")
+    commands = main.add_subparsers(dest="command", required=True)
+    notebooks = commands.add_parser("notebooks", help="write the chapters as student notebooks")
+    notebooks.add_argument("folder", type=Path, help="where to; files already there are kept")
+    grade = commands.add_parser(
+        "grade",
+        help="run and mark a folder of submissions",
+        description="Run and mark notebooks. This runs students' code with your permissions.",
+    )
+    add = grade.add_argument
+    add("folder", type=Path, help="holds a notebook, or a folder of them, per student")
+    add("-o", "--output", type=Path, default=Path("grades.csv"), help="default: grades.csv")
+    add("--chapters", type=int, nargs="*", metavar="N", help="default: those handed in")
+    add("--keys", type=Path, action="append", default=[], help="a file of your own exercises")
+    add("--data", type=Path, action="append", default=[], help="a file to put beside each notebook")
+    add("--timeout", type=int, default=60, help="seconds for each notebook; default: 60")
+    add("--jobs", type=int, default=min(os.cpu_count() or 1, 4), help="notebooks to run at once")
+    add("--overwrite", action="store_true", help="replace earlier grades and feedback")
+    return main
+
+
+def main(argv: list[str] | None = None) -> None:
+    options = vars(parser().parse_args(argv))
+    try:
+        from .grading import grade
+        from .handout import write_notebooks
+    except ModuleNotFoundError as error:
+        sys.exit(f"{error.name} is missing. Install the package with its extra, [classroom].")
+    try:
+        if options.pop("command") == "notebooks":
+            write_notebooks(**options)
+        else:
+            whole_number("--jobs", options["jobs"], 1, 256)
+            whole_number("--timeout", options["timeout"], 1, 86_400)
+            grade(**options)
+    except (SmartpredError, OSError) as error:
+        sys.exit(f"smartpred-lite: {error}")
+    except KeyboardInterrupt:
+        sys.exit("smartpred-lite: interrupted.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,108 @@
+"""The student notebooks: from the checkout, through the grader, and from an installed wheel."""
+
+import csv
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import nbformat
+import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+
+from smartpred_lite.bundled import bundled
+from smartpred_lite.classroom import handout
+from smartpred_lite.classroom.checking import KEYS
+from smartpred_lite.classroom.cli import main
+
+CHAPTERS = handout.chapters()
+
+
+@pytest.fixture
+def small_book(tmp_path, monkeypatch):
+    figure = new_code_cell(
+        "plot()",
+        execution_count=3,
+        outputs=[new_output("stream", text="old")],
+        metadata={"mystnb": {"figure": {"caption": "Two curves, as in [it](../setup.md)."}}},
+    )
+    (book := tmp_path / "book").mkdir()
+    for name in ("01-a.ipynb", "02-b.ipynb"):
+        nbformat.write(new_notebook(cells=[new_markdown_cell("# A"), figure]), book / name)
+    monkeypatch.setattr(handout, "bundled", lambda path: book)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("[two](02-b.ipynb#part)", "[two](02-b.ipynb)"),
+        ("[`two`](../chapters/02-b.ipynb)", "[`two`](02-b.ipynb)"),
+        ("the [worked\nanswers](../solutions/02-b.ipynb).", "the worked\nanswers (in the book)."),
+        ("[above](#fig-one)", "above"),
+        ("[site](https://example.org/a.md) `f[i](x)` $E[y](x)$", None),
+        ("```python\nf[i](x)\n```", None),
+    ],
+)
+def test_links(small_book, text, expected):
+    notebook = handout.for_students(new_notebook(cells=[new_markdown_cell(text)]))
+    assert notebook.cells[0].source == (expected or text)
+
+
+def test_captions_show_and_work_is_never_overwritten(small_book, tmp_path, capsys):
+    (folder := tmp_path / "my course").mkdir()
+    (folder / "01-a.ipynb").write_text("my work")
+    main(["notebooks", str(folder)])
+    assert (folder / "01-a.ipynb").read_text() == "my work"
+    assert "Kept" in capsys.readouterr().out
+    _, figure, caption = nbformat.read(folder / "02-b.ipynb", 4).cells
+    assert (figure.source, figure.outputs, figure.execution_count) == ("plot()", [], None)
+    assert caption.source == "**Figure.** Two curves, as in it (in the book)."
+
+
+@pytest.mark.parametrize("chapter", CHAPTERS, ids=lambda path: f"ch{path.name[:2]}")
+def test_a_real_chapter_reads_well_alone(chapter):
+    original = nbformat.read(chapter, 4)
+    notebook = handout.for_students(nbformat.read(chapter, 4))
+    nbformat.validate(notebook)
+    code = [[c.source for c in n.cells if c.cell_type == "code"] for n in (original, notebook)]
+    assert code[0] == code[1]
+    text = "\n".join(c.source for c in notebook.cells if c.cell_type == "markdown")
+    assert not re.search(r"```\{|:::|\{\w+\}`", text)
+    assert text.count("**Figure.**") == sum("mystnb" in c.metadata for c in original.cells)
+    for target in re.findall(r"\]\(([^)]+\.(?:md|ipynb)[^)]*)\)", text):
+        assert target.startswith("http") or target in [path.name for path in CHAPTERS]
+
+
+@pytest.mark.parametrize("chapter", CHAPTERS, ids=lambda path: f"ch{path.name[:2]}")
+def test_a_real_chapter_scores_nothing_and_its_solutions_everything(chapter, tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    notebook = handout.for_students(nbformat.read(chapter, 4))
+    nbformat.write(notebook, folder / f"blank_{chapter.name}")
+    shutil.copy(bundled("book/solutions") / chapter.name, folder / f"{chapter.stem} - full.ipynb")
+    main(["grade", str(folder), "-o", str(tmp_path / "g.csv"), "--timeout", "300"])
+    _, *rows = csv.reader((tmp_path / "g.csv").read_text(encoding="utf-8-sig").splitlines())
+    assert rows == [["blank", "0", "5", *[""] * 5, ""], ["full", "5", "5", *["1"] * 5, ""]]
+
+
+def test_an_installed_wheel_writes_the_notebooks_and_loads_the_data(tmp_path):
+    def run(*command):
+        env = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+        done = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    python = (sys.executable, "-m")
+    run(*python, "build", "--wheel", "--no-isolation", "--outdir", ".", bundled(""))
+    [wheel] = tmp_path.glob("*.whl")
+    run(*python, "pip", "install", "--no-deps", "--no-index", "--target", "site", wheel)
+    [script] = (tmp_path / "site").glob("*/smartpred-lite*")
+    run(script, "notebooks", "course")
+    assert sorted(os.listdir(tmp_path / "course")) == [path.name for path in CHAPTERS]
+    assert not list((tmp_path / "site").rglob("solutions"))
+    code = """import sys, smartpred_lite as sp
+assert not {"IPython", "nbformat", "matplotlib.pyplot"} & set(sys.modules)
+print(len(sp.datasets.load_clotting()), len(sp.datasets.load_cgpa()), end=" ")
+print(len(sp.classroom.checking.KEYS), sp.bundled.bundled("data"))"""
+    data = tmp_path.resolve() / "site/smartpred_lite/_bundled/data"
+    assert run(sys.executable, "-c", code).strip() == f"18 100 {len(KEYS)} {data}"
