@@ -24,7 +24,7 @@ book: $(VENV)/installed ## run every notebook and build the site
 lab: $(VENV)/installed ## open the chapters in JupyterLab
 	$(PY) -m jupyterlab --ServerApp.root_dir=book --LabApp.default_url=/lab/tree/chapters
 
-pdf: $(VENV)/installed-browser ## print the book to a PDF (needs Chromium or Chrome)
+pdf: book $(VENV)/installed-browser ## print the book to a PDF (needs Chromium or Chrome)
 	$(PY) -m tools.pdf
 
 outputs: $(VENV)/installed ## rerun the notebooks and store their outputs (or NOTEBOOKS=...)
