@@ -49,7 +49,7 @@ test-site: $(VENV)/installed-browser ## after `make book`, test the site (needs 
 test-oldest: ## test the package with the oldest dependencies that it declares (needs Python 3.11 or 3.12)
 	$(PYTHON) -m venv --clear _build/oldest
 	$(PYTHON) tools/oldest.py > _build/oldest/pins.txt
-	_build/oldest/bin/python $(INSTALL) -r _build/oldest/pins.txt -e . pytest pytest-xdist hypothesis polars pyarrow build
+	_build/oldest/bin/python $(INSTALL) -r _build/oldest/pins.txt -e . pytest pytest-xdist hypothesis polars pyarrow build hatchling
 	$(STEADY) _build/oldest/bin/python -m pytest -q -n auto --ignore tests/book tests
 
 bench: $(VENV)/installed-bench ## time the package beside its peers
