@@ -9,7 +9,7 @@ import shutil
 import signal
 import sys
 import threading
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -46,6 +46,9 @@ class Shell(InteractiveShell):
         pass
 
     showsyntaxerror = showtraceback
+
+    def _tee(self, channel: str) -> Any:
+        return nullcontext()  # IPython would keep a copy of all that is printed
 
 
 def no_input(prompt: str = "") -> str:
