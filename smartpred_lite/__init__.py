@@ -1,7 +1,50 @@
-"""Regression that does not predict wrongly in silence."""
+"""Regression that does not predict wrongly in silence.
 
-from . import datasets
+A row's prediction depends on that row and the training data, and on nothing else. Where the
+package cannot keep that promise, it refuses and names the term.
+"""
+
+from . import datasets, history
 from .classroom import check, hint
+from .diagnostics.auditing import audit
+from .diagnostics.comparison import compare
+from .diagnostics.deviance import anova
+from .diagnostics.plots import plot_diagnostics, plot_residuals
+from .diagnostics.validation import cross_validate
 from .errors import SmartpredError, SmartpredWarning, UnsmartTermError
+from .formula.bases import cut, poly, qcut, scale
+from .formula.memory import is_smart, remember, smart
+from .formula.splines import bs, ns
+from .models.bayes import bayes_lm, bayes_tobit
+from .models.linear import glm, lm
+from .models.multinomial import bayes_multinomial
 
-__all__ = ["SmartpredError", "SmartpredWarning", "UnsmartTermError", "check", "datasets", "hint"]
+__all__ = [
+    "SmartpredError",
+    "SmartpredWarning",
+    "UnsmartTermError",
+    "anova",
+    "audit",
+    "bayes_lm",
+    "bayes_multinomial",
+    "bayes_tobit",
+    "bs",
+    "check",
+    "compare",
+    "cross_validate",
+    "cut",
+    "datasets",
+    "glm",
+    "hint",
+    "history",
+    "is_smart",
+    "lm",
+    "ns",
+    "plot_diagnostics",
+    "plot_residuals",
+    "poly",
+    "qcut",
+    "remember",
+    "scale",
+    "smart",
+]

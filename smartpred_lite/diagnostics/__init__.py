@@ -1,0 +1,1 @@
+"""Checks on a fit: analysis of deviance, cross-validation, residual plots and the audit."""

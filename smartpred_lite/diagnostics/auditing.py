@@ -1,0 +1,102 @@
+"""Test any predictor for the fault that smart prediction cures."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..errors import SmartpredError, collect_warnings
+from ..formula.probe import telling_rows
+from ..formula.table import Table
+from ..models.report import short
+
+MOST_ALONE = 30
+
+
+@dataclass(frozen=True, repr=False)
+class Audit:
+    """What `audit` found. `worst` is the index label of the row that moved most, if any did."""
+
+    passed: bool
+    worst: Any
+    message: str
+    trials: pd.DataFrame  # for each way of presenting rows: the largest change, and any error
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __repr__(self) -> str:
+        return self.message
+
+
+def audit(predict: Any, data: Any, seed: int = 0) -> Audit:
+    """Predict a table whole, then its rows alone, in subsets, repeated and shuffled.
+
+    Passing is evidence, not proof: other rows might still show a fault.
+
+    Parameters
+    ----------
+    predict
+        Any function from a pandas frame to numeric predictions, such as a fit's ``predict``.
+    data
+        The rows to try, usually the training table.
+
+    Examples
+    --------
+    >>> data = pd.DataFrame({"x": [1.0, 2.0, 6.0]})
+    >>> sp.audit(lambda rows: rows.x - rows.x.mean(), data).passed
+    False
+    """
+    if not callable(predict):
+        raise SmartpredError("audit takes a function from a table to predictions: fit.predict.")
+    frame = pd.DataFrame(Table.of(data).source).infer_objects()
+    if (n := len(frame)) < 2:
+        raise SmartpredError("An audit needs at least two rows.")
+
+    def ask(rows: np.ndarray) -> np.ndarray:
+        with collect_warnings():
+            values = np.asarray(predict(frame.iloc[rows].reset_index(drop=True)))
+        if values.dtype.kind not in "biuf" or values.size % len(rows) or not values.size:
+            raise SmartpredError(f"Expected numbers for {len(rows):,} rows, not {values.shape}.")
+        return values.reshape(len(rows), -1)
+
+    whole = ask(np.arange(n))
+    rounding = 100 * np.finfo(whole.dtype if whole.dtype.kind == "f" else float).eps
+    whole = whole.astype(float)
+    if not (finite := whole[np.isfinite(whole)]).size:
+        raise SmartpredError("Every prediction is NaN, so there is nothing to audit.")
+    allowed = 1e-8 * finite.std() + rounding * np.abs(finite).max()
+    shuffled = np.random.default_rng(seed).permutation(n)
+    columns = [whole, *frame.select_dtypes("number").to_numpy(float, na_value=np.nan).T]
+    trials = {
+        "alone": list(telling_rows(columns, n, MOST_ALONE)[:, None]),
+        "in a subset": [np.arange(n // 2), np.arange(n // 2, n), shuffled[: n // 3 + 1]],
+        "repeated": [np.append(np.arange(n), [0, 0, n - 1])],
+        "shuffled": [shuffled, np.arange(n)[::-1]],
+    }
+    table = pd.DataFrame({"largest_change": 0.0, "error": ""}, list(trials))
+    largest, worst, message = allowed, None, ""
+    for way, batches in trials.items():
+        for rows in batches:
+            try:
+                found = ask(rows)
+                agree = (found == whole[rows]) | (np.isnan(found) & np.isnan(whole[rows]))
+            except Exception as error:
+                table.loc[way, "error"] = f"{type(error).__name__}: {error}".splitlines()[0]
+                continue
+            with np.errstate(invalid="ignore"):
+                change = np.where(agree, 0, np.nan_to_num(np.abs(found - whole[rows]), nan=np.inf))
+            if change.max() > max(allowed, table.loc[way, "largest_change"]):
+                table.loc[way, "largest_change"] = change.max()
+            if change.max() > largest * (1 + 1e-9):
+                i, j = np.unravel_index(change.argmax(), change.shape)
+                largest, worst = change.max(), frame.index[rows[i]]
+                message = (
+                    f"Failed: row {worst} is predicted as {short(whole[rows[i], j])} with the "
+                    f"whole table, and as {short(float(found[i, j]))} {way}."
+                )
+    for way, raised in table["error"].items():
+        message = message or (raised and f"Failed: predicting rows {way} raised {raised}")
+    passed = "Passed: no row moved when predicted alone, in a subset, repeated or shuffled."
+    return Audit(not message, worst, message or passed, table)

@@ -1,0 +1,96 @@
+"""Analysis of deviance."""
+
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from ..errors import SmartpredError
+from ..models.least_squares import least_squares
+from ..models.linear import LinearFit, require_linear
+
+
+def anova(*fits: LinearFit) -> pd.DataFrame:
+    """Add one fit's terms in turn, or compare nested fits, and test each drop in deviance.
+
+    Returns
+    -------
+    A table with columns df, deviance, resid_df, resid_deviance, F and p_value. The F test uses
+    the largest model's Pearson dispersion. The binomial and Poisson have a known dispersion, so
+    their test is chi-squared and their F is NaN.
+
+    Examples
+    --------
+    >>> clotting = sp.datasets.load_clotting()
+    >>> fit = sp.glm("time ~ lot * log(conc)", clotting, "inverse_gaussian", "inverse")
+    >>> sp.anova(fit)["F"].round(2).tolist()
+    [nan, 492.04, 2933.14, 131.4]
+    """
+    for fit in fits or [None]:
+        require_linear(fit, "anova")
+    ordered = sorted(fits, key=lambda fit: -fit.resid_df)
+    for small, large in pairwise(ordered):
+        _refuse_unless_nested(small, large)
+    full = ordered[-1]
+    steps = [(f.formula, f.resid_df, f.deviance) for f in ordered] if fits[1:] else _sequence(full)
+    names, resid_df, resid_deviance = zip(*steps, strict=True)
+    df = -np.diff(resid_df, prepend=np.nan)
+    drop = np.maximum(-np.diff(resid_deviance, prepend=np.nan), 0)
+    with np.errstate(all="ignore"):
+        scaled = np.where(df > 0, drop / full.dispersion, np.nan)
+    if full.model.family.discrete:
+        f, p = np.full(len(df), np.nan), special.chdtrc(df, scaled)
+    else:
+        f, p = scaled / df, special.fdtrc(df, full.resid_df, scaled / df)
+    table = dict(df=df, deviance=drop, resid_df=resid_df, resid_deviance=resid_deviance)
+    return pd.DataFrame({**table, "F": f, "p_value": p}, list(names))
+
+
+def _sequence(fit: LinearFit) -> list[tuple[str, int, float]]:
+    """Give the name, residual df and deviance of the null model and of each larger one."""
+    design, solution = fit.design, fit.solution
+    ends = np.cumsum([design.formula.intercept, *design.coding.widths])
+    names = ["NULL", *(":".join(term) for term in design.formula.terms)]
+    steps = []
+    for name, rank in zip(names, np.searchsorted(fit.coordinates.kept, ends), strict=True):
+        if fit.model.linear or rank == len(solution.beta):
+            # The triangle turns coefficients into what each column adds to those before it.
+            deviance = fit.deviance + np.sum((solution.root @ solution.beta)[rank:] ** 2)
+        elif rank:
+            deviance = fit.solve(fit.coordinates.matrix[:, :rank]).deviance
+        else:
+            deviance = fit.model.assess(fit.y, fit.w, np.zeros(fit.n_obs) + design.offset)[1]
+        steps.append((name, fit.n_obs - int(rank), deviance if deviance < np.inf else np.nan))
+    return steps
+
+
+def _refuse_unless_nested(small: LinearFit, large: LinearFit) -> None:
+    pair = f"{small.formula!r} and {large.formula!r}"
+    if not small.index.equals(large.index):
+        raise SmartpredError(
+            f"{pair} were fitted to different rows ({small.n_obs:,} and {large.n_obs:,}). "
+            "If values are missing, leave those rows out of the table before fitting either."
+        )
+    weights: list[Any] = [1.0 if fit.w is None else fit.w for fit in (small, large)]
+    if not np.array_equal(small.y, large.y) or np.any(weights[0] != weights[1]):
+        raise SmartpredError(f"{pair} differ in their response or weights, so are not nested.")
+    if small.model != large.model:
+        raise SmartpredError(
+            f"{pair} differ in family or link, so are not nested. Use cross_validate and compare."
+        )
+    x = large.coordinates.matrix
+    columns = [
+        *small.coordinates.matrix.T,
+        np.zeros(len(x)) + small.design.offset - large.design.offset,
+    ]
+    if small.coordinates.origin is not None:  # its columns are shifted, which an intercept absorbs
+        columns.append(np.ones(len(x)))
+    for column in columns:
+        left = column - x @ least_squares(x, column)[0]
+        if np.linalg.norm(left) > 1e-6 * np.linalg.norm(column):
+            raise SmartpredError(
+                f"{pair} are not nested: neither is a special case of the other. "
+                "Use cross_validate and compare."
+            )

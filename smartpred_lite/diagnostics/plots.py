@@ -1,0 +1,115 @@
+"""Residual plots."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from ..errors import SmartpredError
+from ..models.drawing import axes, plain
+from ..models.linear import LinearFit, require_linear
+from .folds import per_row
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_GUIDE: dict[str, Any] = {"color": "0.6", "linewidth": 1, "zorder": 0}
+
+
+def plot_residuals(
+    fit: LinearFit,
+    kind: str = "pearson",
+    against: str = "link",
+    ax: "Axes | None" = None,
+    seed: int | None = 0,
+    **style: Any,
+) -> "Axes":
+    """Plot residuals, and return the axes.
+
+    Parameters
+    ----------
+    kind
+        response, pearson, deviance or quantile.
+    against
+        ``"link"`` for the linear predictor, ``"mean"`` for the fitted mean, or the name of any
+        column of the table, in the model or not.
+    seed
+        For the quantile residuals of a discrete family.
+    **style
+        Passed to matplotlib's ``scatter``.
+
+    Examples
+    --------
+    >>> fit = sp.glm("time ~ lot * log(conc)", sp.datasets.load_clotting(), "gamma")
+    >>> sp.plot_residuals(fit, against="conc").get_ylabel()
+    'Pearson residual'
+    """
+    require_linear(fit, "plot_residuals")
+    residuals = fit.residuals(kind, seed).to_numpy()
+    own = {"link": ("linear predictor", fit.solution.eta), "mean": ("fitted mean", fit.solution.mu)}
+    if not isinstance(against, str):
+        raise SmartpredError('against must be "link", "mean" or the name of a column.')
+    label, x = own.get(against) or (against, per_row(fit.design.training, against, "against"))
+    ax = axes(ax)
+    if x.dtype == object or isinstance(fit.data.dtypes.get(label), pd.CategoricalDtype):
+        groups = pd.Categorical(fit.data[against]).remove_unused_categories()
+        x = np.where(groups.codes < 0, np.nan, groups.codes)
+        ax.set_xticks(range(len(groups.categories)), map(plain, groups.categories))
+        ax.set_xlim(-0.5, len(groups.categories) - 0.5)
+    ax.scatter(x, residuals, **{**_dots(fit), **style})
+    ax.axhline(0, **_GUIDE)
+    ax.set(
+        xlabel=plain(label), ylabel=f"{kind.capitalize() if kind == 'pearson' else kind} residual"
+    )
+    return ax
+
+
+def plot_diagnostics(fit: LinearFit, axs: Any = None, seed: int | None = 0) -> np.ndarray:
+    """Draw four checks of a fit: of its link, its variance, its shape and its influential rows.
+
+    A discrete family is shown by randomised quantile residuals, since its other residuals fall
+    in stripes even when the model is right. `axs` takes four axes to draw on; they are returned.
+
+    Examples
+    --------
+    >>> fit = sp.glm("time ~ lot * log(conc)", sp.datasets.load_clotting(), "gamma")
+    >>> sp.plot_diagnostics(fit).shape
+    (2, 2)
+    """
+    require_linear(fit, "plot_diagnostics")
+    if axs is None:
+        import matplotlib.pyplot as plt
+
+        axs = plt.subplots(2, 2, figsize=(6.8, 5.6), layout="constrained")[1]
+    if np.size(axs) != 4:
+        raise SmartpredError("plot_diagnostics draws on four axes: use plt.subplots(2, 2).")
+    trend, spread, shape, influence = np.ravel(axs)
+    quantile, dots = fit.residuals("quantile", seed).to_numpy(), _dots(fit)
+    plot_residuals(
+        fit, "quantile" if fit.model.family.discrete else "deviance", "link", trend, seed
+    )
+    trend.set_title("Link: no curve?")
+
+    spread.scatter(fit.solution.eta, np.abs(quantile), **dots)
+    spread.axhline(np.sqrt(2 / np.pi), **_GUIDE)  # the mean size of a standard normal
+    spread.set(title="Variance: level?", xlabel="linear predictor", ylabel="|quantile residual|")
+
+    expected = special.ndtri((np.arange(fit.n_obs) + 0.5) / fit.n_obs)
+    shape.scatter(expected, np.sort(quantile), **dots)
+    shape.axline((0, 0), slope=1, **_GUIDE)
+    shape.set(title="Shape: on the line?", xlabel="normal quantile", ylabel="quantile residual")
+
+    leverage, cooks = fit.leverage.to_numpy(), fit.cooks_distance.to_numpy()
+    influence.scatter(leverage, cooks, **dots)
+    top = np.nan_to_num(cooks).argmax()
+    name, spot = plain(f"row {fit.index[top]}"), (leverage[top], cooks[top])
+    side = -1 if leverage[top] > (leverage.min() + leverage.max()) / 2 else 1
+    align = {"ha": "right" if side < 0 else "left", "va": "center"}
+    influence.annotate(name, spot, (6 * side, 0), textcoords="offset points", **align)
+    influence.set(title="Influence: no row apart?", xlabel="leverage", ylabel="Cook's distance")
+    return np.asarray(axs)
+
+
+def _dots(fit: LinearFit) -> dict[str, Any]:
+    return {"s": 24} if fit.n_obs <= 100 else {"s": 10, "alpha": 0.5, "linewidths": 0}

@@ -1,0 +1,100 @@
+"""Lay out terms as the columns of a matrix, with R's contrasts and statsmodels' names."""
+
+from collections.abc import Mapping
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from ..errors import SmartpredError, listing
+from .algebra import Formula
+from .bases import refuse_too_large
+from .probe import Block
+from .table import Labels, refuse_untidy_labels
+
+
+class Coding:
+    """Which columns each term has. A factor is fed in as positions among its `levels`."""
+
+    def __init__(self, formula: Formula, blocks: Mapping[str, Block], n: int) -> None:
+        self.intercept = formula.intercept
+        self.levels = {k: _levels(k, b) for k, b in blocks.items() if isinstance(b, Labels)}
+        # For each variable of each term: the levels that get a column, or None for numbers.
+        self.terms: list[list[tuple[str, np.ndarray | None]]] = []
+        labels, needs_constant = [], not formula.intercept
+        for i, term in enumerate(formula.terms):
+            coded: list[tuple[str, np.ndarray | None]] = []
+            names = []
+            for name in term:
+                if name in self.levels:
+                    # R's rule: drop the first level if the term without this factor is already in.
+                    rest = set(term) - {name}
+                    covered = not rest or any(rest <= set(t) for t in formula.terms[:i])
+                    first, needs_constant = int(covered and not needs_constant), False
+                    coded.append((name, np.arange(first, len(self.levels[name]))[:, None]))
+                    names.append([f"{name}[{'T.' * first}{v}]" for v in self.levels[name][first:]])
+                else:
+                    coded.append((name, None))
+                    width = blocks[name].shape[1:]
+                    names.append([f"{name}[{j}]" for j in range(*width)] if width else [name])
+            self.terms.append(coded)
+            labels.append(names)
+        self.widths = [prod(map(len, names)) for names in labels]
+        refuse_too_large(n, self.intercept + sum(self.widths))
+        self.names = ["Intercept"] * self.intercept
+        for first_names, *others in labels:
+            for more in others:
+                first_names = [f"{a}:{b}" for b in more for a in first_names]
+            self.names += first_names
+
+    def number(self, name: str, block: Block) -> np.ndarray:
+        """Turn a factor's labels into positions among the levels seen at fit."""
+        if isinstance(block, Labels) != (name in self.levels):
+            raise SmartpredError(f"{name} no longer gives the kind of value that it gave at fit.")
+        if not isinstance(block, Labels):
+            return block
+        codes = block.recode(self.levels[name])
+        if codes.min() < 0:
+            raise SmartpredError(
+                f"{name} has the level {listing(block[codes < 0].seen())}, which the fit never "
+                f"saw. It knows {listing(self.levels[name], 12)}. Leave those rows out, or fit "
+                "again with that level in the data."
+            )
+        return codes
+
+    def matrix(self, values: Mapping[str, np.ndarray], n: int) -> np.ndarray:
+        """Build the matrix, a column at a time, from numbered blocks."""
+        columns = np.empty((len(self.names), n))
+        columns[: self.intercept] = 1
+        start = int(self.intercept)
+        for term, width in zip(self.terms, self.widths, strict=True):
+            *first, last = [
+                values[name].T.reshape(-1, n) if levels is None else values[name] == levels
+                for name, levels in term
+            ]
+            target = columns[start : start + width]
+            if first:
+                left = first[0]
+                for factor in first[1:]:
+                    left = (factor[:, None] * left).reshape(-1, n)
+                np.multiply(last[:, None], left, out=target.reshape(len(last), -1, n))
+            else:
+                target[:] = last
+            start += width
+        return columns.T
+
+
+def _levels(name: str, block: Labels) -> list[Any]:
+    levels = block.seen()
+    refuse_untidy_labels(name, Labels(block.codes, levels, block.declared))
+    if len(levels) == 1:
+        raise SmartpredError(
+            f"{name} has only one level, {listing(levels)}, so there is nothing to compare it "
+            "with. Take it out of the formula."
+        )
+    if len(levels) == len(block) > 30:
+        raise SmartpredError(
+            f"{name} has a different level in each of the {len(block):,} rows. If it is a name "
+            "or an ID, take it out of the formula."
+        )
+    return levels

@@ -1,0 +1,131 @@
+"""Smart B-splines and natural splines, with R's columns."""
+
+from functools import lru_cache
+from math import factorial
+from typing import Any
+
+import numpy as np
+
+from ..errors import SmartpredError, warn, whole_number
+from .bases import known, numbers, quantiles, refuse_too_large
+from .memory import remember, smart
+
+MAX_DF = 500
+
+
+@smart
+def bs(
+    x: Any,
+    df: int | None = None,
+    knots: Any = None,
+    degree: int = 3,
+    intercept: bool = False,
+    boundary_knots: Any = None,
+) -> np.ndarray:
+    """Give R's B-spline basis. Past the boundary knots it carries on as a polynomial, and warns.
+
+    Parameters
+    ----------
+    df
+        The number of columns. The knots then go at quantiles of `x`.
+    knots
+        The inner knots, in place of `df`.
+    degree
+        The degree of each piece.
+    intercept
+        Whether the columns span a constant.
+    boundary_knots
+        The two outer knots: by default, the range of `x`. ``Boundary.knots`` in R.
+
+    Examples
+    --------
+    >>> sp.bs([0, 1, 2], degree=1).tolist()
+    [[0.0], [0.5], [1.0]]
+    """
+    x, degree = numbers(x), whole_number("degree", degree, 1, 10)
+    kept = remember(lambda: _place_knots(x, df, degree + bool(intercept), knots, boundary_knots))
+    low, high = kept["boundary_knots"]
+    if outside := np.count_nonzero((x < low) | (x > high)):
+        warn(
+            f"bs() is extrapolating for {outside:,} of the values: beyond its boundary knots, "
+            f"{low:.4g} and {high:.4g}, it carries on as a polynomial. ns() would go straight."
+        )
+    return _evaluate(x, kept, degree, bool(intercept), natural=False)
+
+
+@smart
+def ns(
+    x: Any,
+    df: int | None = None,
+    knots: Any = None,
+    intercept: bool = False,
+    boundary_knots: Any = None,
+) -> np.ndarray:
+    """Give R's natural cubic spline basis, which is straight past the boundary knots.
+
+    The arguments are those of `bs`.
+
+    Examples
+    --------
+    >>> sp.ns([1, 2, 3, 5, 8], df=3).shape
+    (5, 3)
+    """
+    x = numbers(x)
+    kept = remember(lambda: _place_knots(x, df, 1 + bool(intercept), knots, boundary_knots))
+    return _evaluate(x, kept, 3, bool(intercept), natural=True)
+
+
+def _place_knots(x: np.ndarray, df: Any, least_df: int, knots: Any, ends: Any) -> dict[str, Any]:
+    if ends is None:
+        x = known(x)
+        low, high = x.min(), x.max()
+    elif np.shape(ends) != (2,) or not 0 < np.ptp(ends) < np.inf:
+        raise SmartpredError(f"the boundary knots must be two different numbers, not {ends!r}.")
+    else:
+        low, high = np.sort(np.array(ends, float))
+        x = x[(x >= low) & (x <= high)]
+    if knots is None:
+        count = 0 if df is None else whole_number("df", df, least_df, MAX_DF) - least_df
+        inside = x if ends is None or not count else known(x)
+        knots = quantiles(inside, np.arange(1, count + 1) / (count + 1)) if count else ()
+    else:
+        knots = np.sort(np.ravel(knots).astype(float))
+        if len(knots) > MAX_DF or not np.all((low <= knots) & (knots <= high)):
+            raise SmartpredError(
+                f"the knots, {MAX_DF} at most, must lie between the boundary knots, "
+                f"{low:.4g} and {high:.4g}."
+            )
+    refuse_too_large(len(x), len(knots) + least_df)
+    return {"knots": np.array(knots), "boundary_knots": np.array([low, high])}
+
+
+def _evaluate(
+    x: np.ndarray, kept: dict[str, Any], degree: int, intercept: bool, natural: bool
+) -> np.ndarray:
+    knots = (*kept["knots"].tolist(),)
+    return _pieces(knots, *kept["boundary_knots"].tolist(), degree, intercept, natural)(x)
+
+
+@lru_cache(maxsize=32)
+def _pieces(
+    knots: tuple[float, ...], low: float, high: float, degree: int, intercept: bool, natural: bool
+) -> Any:
+    """Write the basis as one polynomial per column between each pair of knots."""
+    from scipy.interpolate import BSpline, PPoly  # slow to import, and many models need neither
+
+    # A knot that ties with the upper boundary adds a column that is zero inside the range.
+    inner = [knot for knot in knots if knot < high]
+    sequence = np.array([low] * (degree + 1) + inner + [high] * (degree + 1))
+    columns = np.eye(len(inner) + degree + 1, len(knots) + degree + 1)[:, 0 if intercept else 1 :]
+    spline = BSpline.construct_fast(sequence, np.ascontiguousarray(columns), degree)
+    breaks = np.array(sorted({low, *inner, high}))
+    taylor = np.array([spline(breaks, k) / factorial(k) for k in range(degree, -1, -1)])
+    if not natural:
+        return PPoly.construct_fast(np.ascontiguousarray(taylor[:, :-1]), breaks)
+    # Keep the combinations of columns that have no curvature at either end, and add a straight
+    # piece on each side.
+    taylor = taylor @ np.linalg.qr(taylor[1, [0, -1]].T + 0.0, mode="complete")[0][:, 2:]
+    taylor = np.concatenate([taylor[:, :1], taylor], axis=1)
+    taylor[:2, [0, -1]] = 0
+    taylor[3, 0] -= (high - low) * taylor[2, 0]
+    return PPoly.construct_fast(taylor, np.array([2 * low - high, *breaks, 2 * high - low]))

@@ -1,0 +1,63 @@
+"""The older ways of predicting that Part I takes apart. They are wrong on purpose."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .errors import SmartpredError, choose
+from .formula.design import Rows
+from .formula.table import Table, stack, take
+from .models.least_squares import least_squares
+from .models.linear import LinearFit, require_linear
+
+__all__ = ["predict"]
+KNOWN_TO_R = ("bs", "ns", "poly", "scale")
+
+
+def predict(fit: LinearFit, new: Any, method: str = "naive", scale: str = "response") -> pd.Series:
+    """Predict as older software did, to see what goes wrong.
+
+    Parameters
+    ----------
+    method
+        ``"naive"`` works every term out afresh on the new rows, as S-PLUS and early R did.
+        ``"safe"`` builds the basis on old and new rows together and refits, as S-PLUS's
+        ``predict.gam`` did. ``"outermost"`` remembers only a term's outermost call, if that is
+        `bs`, `ns`, `poly` or `scale`, as R has since version 1.6.
+
+    Examples
+    --------
+    >>> fit = sp.lm("y ~ I(scale(x))", {"x": [1, 2, 3], "y": [1, 2, 3]})
+    >>> sp.history.predict(fit, {"x": [11, 12, 13]}, "outermost").round(6).tolist()
+    [1.0, 2.0, 3.0]
+    """
+    require_linear(fit, "history.predict")
+    if choose("method", method, ("naive", "safe", "outermost")) == "safe":
+        return fit.predict_rows(*_safe(fit, Table.of(new)), scale)
+    spared = [
+        name
+        for name, node in fit.design.formula.nodes.items()
+        if method == "outermost"
+        and node.kind == "call"
+        and node.children[0].text.rpartition(".")[2] in KNOWN_TO_R
+    ]
+    return fit.predict_rows(fit.encode(new, forget=True, spared=spared), fit.solution.beta, scale)
+
+
+def _safe(fit: LinearFit, table: Table) -> tuple[Rows, np.ndarray]:
+    """Take one step of IRLS on the old rows of a basis made from old and new rows together."""
+    design, n = fit.design, fit.n_obs
+    names = {name for variable in design.variables.values() for name in variable.columns(True)}
+    columns, usable = design.read(table, names)
+    both = {name: stack(design.training.table.source[name], new) for name, new in columns.items()}
+    rows = fit.encode(Table(both, fit.index.append(table.index[usable])), forget=True)
+    if np.count_nonzero(rows.usable < n) < n:
+        raise SmartpredError("With these new rows in the basis, some training rows have no value.")
+    working = fit.solution.eta - design.offset + fit.working_residuals()
+    beta = least_squares(fit.coordinates.reduce(rows.matrix()[:n]), working, fit.solution.weights)[
+        0
+    ]
+    positions = usable.nonzero()[0][rows.usable[n:] - n]
+    offset = rows.offset[n:] if np.ndim(rows.offset) else rows.offset
+    return Rows(table, positions, rows.coding, take(rows.values, slice(n, None)), offset), beta
