@@ -3,22 +3,12 @@
 The design matrix `x` must have independent columns. Each sampler returns a row per draw.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy import linalg, special
 
+from .least_squares import least_squares
 from .mixing import hamiltonian, in_batches
-
-
-@dataclass(frozen=True)
-class Prior:
-    """Coefficients ~ N(mean, precision root'root), and variance ~ inverse gamma(c0/2, d0/2)."""
-
-    mean: np.ndarray
-    root: np.ndarray  # a row for each direction in which the prior is not flat
-    c0: float
-    d0: float
+from .priors import Prior
 
 
 def sample_normal(
@@ -26,10 +16,9 @@ def sample_normal(
 ) -> np.ndarray:
     """Independent draws of the coefficients and, in the last column, the variance."""
     n, p = x.shape
-    triangle = np.linalg.qr(np.column_stack([x, y]), mode="r")
-    inverse = np.linalg.inv(triangle[:p, :p])
-    estimate = inverse @ triangle[:p, p]
-    df, squares = prior.c0 + n - p, prior.d0 + triangle[p, p] ** 2
+    estimate, triangle = least_squares(x, y)
+    inverse = np.linalg.inv(triangle)
+    df, squares = prior.c0 + n - p, prior.d0 + np.sum((y - x @ estimate) ** 2)
     if not len(prior.root):
         variance = squares / rng.chisquare(df, (draws, 1))
         noise = np.sqrt(variance) * rng.standard_normal((draws, p))
@@ -39,7 +28,7 @@ def sample_normal(
     # the prior has precision `strength` and its mean lies `gap` from the least-squares estimate.
     _, singular, axes = np.linalg.svd(prior.root @ inverse)
     strength = np.pad(singular**2, (0, p - len(singular)))
-    gap = axes @ triangle[:p, :p] @ (prior.mean - estimate) * (strength > 0)
+    gap = axes @ triangle @ (prior.mean - estimate) * (strength > 0)
 
     # With the coefficients integrated out, one dimension is left: the log of the variance. Zoom a
     # grid in on where its density lies, even if that is in two places, and invert its cdf.
