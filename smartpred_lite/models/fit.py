@@ -13,7 +13,6 @@ from ..formula.table import Labels, refuse_numbers_as_text
 from ..formula.training import Training, read_weights
 from .least_squares import Coordinates
 from .predictive import Predictive
-from .report import short
 
 
 class Fit:
@@ -156,22 +155,8 @@ class Fit:
         self.__dict__.update(pickle.loads(state))
 
 
-class _Shown(float):
-    """A number that a table shows briefly, and that keeps all its digits."""
-
-    def __str__(self) -> str:
-        return short(float(self))
-
-
 def _shown(value: Any) -> Any:
+    """Give a remembered value in a form that reads well in a table."""
     if isinstance(value, np.ndarray | np.generic | pd.Series):
-        value = value.to_dict() if isinstance(value, pd.Series) else value.tolist()
-    if isinstance(value, list | tuple):
-        return [_shown(item) for item in value]
-    if isinstance(value, dict):
-        return {key: _shown(item) for key, item in value.items()}
-    if isinstance(value, float):
-        return _Shown(value)
-    if value is None or pd.api.types.is_scalar(value):
-        return value
-    return f"a copy of this {type(value).__name__}"
+        return value.to_dict() if isinstance(value, pd.Series) else value.tolist()
+    return f"a copy of this {type(value).__name__}" if " at 0x" in repr(value) else value
