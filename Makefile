@@ -11,6 +11,9 @@ INSTALL := -m pip install --quiet --disable-pip-version-check
 STEADY := TQDM_DISABLE=1 OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 VECLIB_MAXIMUM_THREADS=1
 PYTEST := $(STEADY) PATH="$(BIN):$$PATH" $(PY) -m pytest -q
 
+# pyarrow's later releases refuse NumPy 1.
+OLDEST_TOOLS := pytest pytest-xdist hypothesis polars "pyarrow<19" build hatchling
+
 .PHONY: help book lab pdf outputs test lint test-code test-notebooks test-site test-oldest bench clean
 
 help:
@@ -49,7 +52,7 @@ test-site: $(VENV)/installed-browser ## after `make book`, test the site (needs 
 test-oldest: ## test the package with the oldest dependencies that it declares (needs Python 3.11 or 3.12)
 	$(PYTHON) -m venv --clear _build/oldest
 	$(PYTHON) tools/oldest.py > _build/oldest/pins.txt
-	_build/oldest/bin/python $(INSTALL) -r _build/oldest/pins.txt -e . pytest pytest-xdist hypothesis polars pyarrow build hatchling
+	_build/oldest/bin/python $(INSTALL) -r _build/oldest/pins.txt -e . $(OLDEST_TOOLS)
 	$(STEADY) _build/oldest/bin/python -m pytest -q -n auto --ignore tests/book tests
 
 bench: $(VENV)/installed-bench ## time the package beside its peers

@@ -63,9 +63,10 @@ sphinx:
     default_role: code
     add_module_names: false
     autodoc_member_order: bysource
-    autodoc_preserve_defaults: true
     autodoc_typehints: none
+    napoleon_custom_sections: [Returns]  # a sentence, not a type
     napoleon_use_ivar: true
+    napoleon_use_param: false
     toc_object_entries: false
     copybutton_prompt_is_regexp: true
     copybutton_prompt_text: '>>> |\.\.\. '

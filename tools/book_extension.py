@@ -1,5 +1,6 @@
 """What the site adds to Jupyter Book: solution links, wrapped messages and notebook buttons."""
 
+import inspect
 import re
 from pathlib import Path
 from typing import Any
@@ -29,6 +30,12 @@ def mark_sentences(app: Sphinx, doctree: nodes.document, page: str) -> None:
     for block in doctree.findall(nodes.literal_block):
         if "output" in block["classes"] and not re.search(r"\S  +\S", block.astext()):
             block["classes"].append("sentences")
+
+
+def keep_colons(app: Sphinx, what: str, name: str, member: Any, _: Any, lines: list[str]) -> None:
+    """Undo Napoleon's reading of a property's docstring as `type: description`."""
+    if what == "property" and ":type:" in "".join(lines):
+        lines[:] = [*(inspect.getdoc(member) or "").splitlines(), ""]
 
 
 def repository(app: Sphinx) -> str:
@@ -82,5 +89,6 @@ def add_buttons(app: Sphinx, page: str, template: str, context: dict[str, Any], 
 def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("doctree-resolved", link_solutions)
     app.connect("doctree-resolved", mark_sentences)
+    app.connect("autodoc-process-docstring", keep_colons, priority=600)  # after Napoleon
     app.connect("html-page-context", add_buttons, priority=502)  # after the theme's own
     return {"parallel_read_safe": True, "parallel_write_safe": True}
