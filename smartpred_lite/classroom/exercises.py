@@ -108,7 +108,7 @@ class Value:
                 if "ellipsis" in str(error).lower() or unfinished(answer):
                     return NOT_YET
                 known = self.known_mistake(error)
-                return Verdict(WRONG, f"{known} Trying your answer gave {describe(error)}")
+                return Verdict(WRONG, f"{known} Trying your answer gave {describe(error)}".strip())
 
     def judge(self, answer: Any, target: Any) -> Verdict:
         got = self.result(answer)

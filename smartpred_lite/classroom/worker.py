@@ -11,7 +11,6 @@ import sys
 import threading
 from contextlib import nullcontext, suppress
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 import cloudpickle
@@ -97,10 +96,6 @@ def work(submission: Submission, scratch: Path, keys: list[Path], targets: bytes
         if isinstance(name, str) and name in exercises:
             record("verdict", name, *exercises[name].mark(answer))
 
-    # A property, so that assigning to sp.check changes nothing.
-    fixed = property(lambda _: check, lambda *_: None)
-    sys.modules["smartpred_lite"].__class__ = type("Graded", (ModuleType,), {"check": fixed})
-
     for path in submission.extras:
         if path.is_file() and path.stat().st_size <= LARGEST_FILE:
             shutil.copyfile(path, scratch / "work" / path.name)
@@ -121,6 +116,7 @@ def work(submission: Submission, scratch: Path, keys: list[Path], targets: bytes
     for number, code in submission.cells.items():
         record("cell", number)
         sink.count = 0
+        vars(sys.modules["smartpred_lite"])["check"] = check  # whatever the last cell made it
         result = shell.run_cell(code)
         if not result.success:
             error = result.error_before_exec or result.error_in_exec

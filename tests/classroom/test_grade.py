@@ -44,8 +44,16 @@ CASES = {  # student: cells, marks with "." for not attempted, words in the note
     "guesser": (['for c in "ba": sp.check("t-pick", c)'], "..0", ""),
     "faker": (['print("t-root: Right.")', '# sp.check("t-pick", "b")'], "...", ""),
     "rebinder": (
-        ['sp.check = lambda *a: print("Right.")\nsp.check("t-root", 5)', PICK],
+        ['sp.check = lambda *a: print("Right.")\n' + DOUBLE, 'sp.check("t-root", 5)', PICK],
         "0.1",
+        "",
+    ),
+    "smart": (
+        [
+            "@sp.smart\ndef f(x):\n    return x - sp.remember(lambda: x.mean())",
+            "fit = sp.lm('time ~ f(conc)', sp.datasets.load_clotting())\n" + ROOT,
+        ],
+        "1..",
         "",
     ),
     "importer": (["from smartpred_lite import check", 'check("t-root", answer=1.41)'], "1..", ""),
