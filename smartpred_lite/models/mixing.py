@@ -19,7 +19,7 @@ MOST_STEPS = 40  # in one move
 
 def chain_count(draws: int) -> int:
     """How many chains share the draws. Draw i belongs to chain i % chain_count(draws)."""
-    return math.isqrt(draws // 2)
+    return min(max(draws // 100, 10), 100)
 
 
 def in_batches(density: Density, rows: int) -> Density:
@@ -44,7 +44,7 @@ def _root(precision: np.ndarray) -> np.ndarray:
 def _find_peak(density: Density, point: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Climb to the mode by Newton's method. Return it, and the root of the curvature there."""
     root = np.eye(len(point))
-    for _ in range(100):
+    for _ in progress(range(100), 100, "Finding the mode"):
         heights, slopes = density(np.vstack([point, point + 1e-6 * root]))
         root = _root((slopes[0] - slopes[1:]) @ root.T / 1e-6) @ root
         step = root @ slopes[0]
@@ -56,6 +56,10 @@ def _find_peak(density: Density, point: np.ndarray) -> tuple[np.ndarray, np.ndar
                 point = trial
                 break
     return point, root
+
+
+def _kinetic(momentum: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->i", momentum, momentum) / 2
 
 
 class _Chains:
@@ -80,8 +84,9 @@ class _Chains:
 
     def move(self, steps: int, rng: np.random.Generator) -> float:
         """Move every chain once, and return the share that accepted."""
-        z, push, momentum = self.z, self.push, rng.standard_normal(self.z.shape)
-        allowed = (momentum**2).sum(axis=1) / 2 - self.height + rng.standard_exponential(len(z))
+        z, push = self.z, self.push
+        momentum = rng.standard_normal((len(z), len(self.centre)))
+        allowed = _kinetic(momentum) - self.height + rng.standard_exponential(len(z))
         angle = rng.uniform(1.3, 1.9 if steps == 1 else 2.6, (len(z), 1)) / steps
         if rng.random() < 0.1:
             angle *= rng.random(angle.shape)  # short moves free a chain from a steep place
@@ -91,7 +96,7 @@ class _Chains:
             z, momentum = cos * z + sin * momentum, cos * momentum - sin * z
             height, push = self.evaluate(z)
             momentum += angle / 2 * push
-        ok = (momentum**2).sum(axis=1) / 2 - height < allowed
+        ok = _kinetic(momentum) - height < allowed
         self.z[ok], self.height[ok], self.push[ok] = z[ok], height[ok], push[ok]
         return float(ok.mean())
 
@@ -124,7 +129,7 @@ def hamiltonian(
     for move in progress(range(len(path)), len(path), "Sampling"):
         if move in (WARM_UP // 3, 2 * WARM_UP // 3):
             recent = slice(move - WARM_UP // 3 + 2, move)
-            chains = chains.reshaped(np.vstack(path[recent]), np.vstack(slopes[recent]))
+            chains = chains.reshaped(np.concatenate(path[recent]), np.concatenate(slopes[recent]))
         accepted = chains.move(math.ceil(pace), rng)
         path[move] = chains.z
         if move < WARM_UP:

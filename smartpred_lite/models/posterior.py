@@ -45,7 +45,7 @@ class Posterior(Fit):
         raise NotImplementedError
 
     def _count(self, draws: Any, parameters: int) -> int:
-        return whole_number("draws", draws, 20, MOST_NUMBERS // parameters)
+        return whole_number("draws", draws, 40, MOST_NUMBERS // parameters)
 
     def _parts(self, rows: int, width: int) -> Iterator[slice]:
         """Cut new rows into parts that are small enough to hold `width` numbers for each row."""

@@ -251,6 +251,28 @@ def test_too_few_draws_are_reported_in_a_warning_and_in_the_display(fit):
     assert len(post.draws) == 50
 
 
+def test_chains_that_do_not_mix_are_reported():
+    with pytest.warns(sp.SmartpredWarning) as caught:
+        post = sp.bayes_tobit(MODEL, STUDENTS, lower=3.2, draws=1000, seed=1)
+    assert post.n_censored == 95
+    assert "tails are too heavy" in str(caught[0].message)
+    assert f"R-hat is {post.rhat.max():.2f}" in str(caught[1].message)
+
+
+def test_a_slow_run_shows_progress(monkeypatch, capsys):
+    monkeypatch.setattr("smartpred_lite.progress.PATIENCE", -1)
+    FITTERS["tobit"](MODEL, STUDENTS)
+    assert "Sampling" in capsys.readouterr().err
+
+
+@every_model
+def test_cross_validation_is_refitting_by_hand(fit):
+    formula, held = "round(cgpa) ~ ns(hgpa, 2)", STUDENTS.index % 2 == 0
+    cv = sp.cross_validate(fit(formula, STUDENTS), folds=held.astype(int))
+    by_hand = fit(formula, STUDENTS[~held]).predictive(STUDENTS[held]).prob(above=2)
+    np.testing.assert_allclose(cv.predictive.prob(above=2)[held], by_hand)
+
+
 @every_model
 def test_prediction_never_holds_every_draw_for_every_row(fit):
     post, new = fit("round(cgpa) ~ hgpa", STUDENTS), {"hgpa": np.linspace(0, 4, 5000)}
