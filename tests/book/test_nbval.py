@@ -22,7 +22,8 @@ CELLS = [
 
 def make(*arguments):
     """Run make with this Python as the environment, taking it as already set up."""
-    command = ["make", f"VENV={sys.prefix}", f"--old-file={sys.prefix}/installed", *arguments]
+    venv = os.path.relpath(sys.prefix, ROOT)
+    command = ["make", f"VENV={venv}", f"--old-file={venv}/installed", *arguments]
     env = {k: v for k, v in os.environ.items() if not k.startswith(("MAKE", "PYTEST_"))}
     return subprocess.run(command, cwd=ROOT, env=env, capture_output=True, text=True)
 
