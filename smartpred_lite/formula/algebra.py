@@ -65,7 +65,7 @@ class _Reader:
         terms = sorted(self.sum(), key=len)
         if self.peek():
             self.fail(f"Unexpected {self.peek()!r}. Arithmetic and comparisons go inside I(...).")
-        if Term({0}) in terms:
+        if any(0 in term for term in terms):
             self.fail("The response cannot also be a term.", 0)
         used = dict(self.variables[i] for i in sorted(Term({0}).union(*terms)))
         named = [tuple(self.variables[i][0] for i in sorted(term)) for term in terms]

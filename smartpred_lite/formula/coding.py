@@ -51,16 +51,7 @@ class Coding:
         """Turn a factor's labels into positions among the levels seen at fit."""
         if isinstance(block, Labels) != (name in self.levels):
             raise SmartpredError(f"{name} no longer gives the kind of value that it gave at fit.")
-        if not isinstance(block, Labels):
-            return block
-        codes = block.recode(self.levels[name])
-        if codes.min() < 0:
-            raise SmartpredError(
-                f"{name} has the level {listing(block[codes < 0].seen())}, which the fit never "
-                f"saw. It knows {listing(self.levels[name], 12)}. Leave those rows out, or fit "
-                "again with that level in the data."
-            )
-        return codes
+        return block.among(name, self.levels[name]) if isinstance(block, Labels) else block
 
     def matrix(self, values: Mapping[str, np.ndarray], n: int) -> np.ndarray:
         """Build the matrix, a column at a time, from numbered blocks."""

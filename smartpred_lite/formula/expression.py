@@ -52,7 +52,7 @@ def read_expression(text: str, columns: Collection[str]) -> Node:
             column = word.rpartition(".")[0] if after.startswith("(") else word
             while column and column not in columns:
                 column = column.rpartition(".")[0]
-            if not column or (column in ("np", "pd") and column != word):
+            if not column:
                 return "as_" + word[3:] if word.startswith("as.") else word
             rest = word[len(column) :]
         if column not in used:

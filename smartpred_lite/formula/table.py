@@ -51,6 +51,17 @@ class Labels:
         position = {level: i for i, level in enumerate(levels)}
         return np.array([position.get(level, -1) for level in self.levels] + [-1])[self.codes]
 
+    def among(self, name: str, levels: list[Any]) -> np.ndarray:
+        """Give each row's position among the levels that a fit knows. It must have one."""
+        codes = self.recode(levels)
+        if codes.min(initial=0) < 0:
+            raise SmartpredError(
+                f"{name} has the level {listing(self[codes < 0].seen())}, which the fit never "
+                f"saw. It knows {listing(levels, 12)}. Leave those rows out, or fit again with "
+                "that level in the data."
+            )
+        return codes
+
     def seen(self) -> list[Any]:
         """List the levels that occur."""
         counts = np.bincount(self.codes + 1, minlength=len(self.levels) + 1)[1:].tolist()
@@ -146,8 +157,9 @@ def no_such_column(name: str, names: Iterable[Any]) -> str:
     message = f"The table has no column {name!r}. Its columns are {listing(texts, 12)}."
     if len(texts) <= 2 and any(";" in text or "\t" in text for text in texts):
         return message + " The file seems not to be split by commas: pass sep= to pd.read_csv."
-    if close := get_close_matches(name.lower(), [text.lower() for text in texts], 1, 0.75):
-        match = next(text for text in texts if text.lower() == close[0])
+    tidied = {text.strip().lower(): text for text in texts}
+    if close := get_close_matches(name.lower(), tidied, 1, 0.75):
+        match = tidied[close[0]]
         backticks = "" if match.isidentifier() else f" In a formula, write `{match}`."
         return message + f" Did you mean {match!r}?{backticks}"
     if len(texts) == 1 or any(text.startswith("Unnamed: ") for text in texts[1:]):
@@ -228,8 +240,10 @@ def conform(name: str, new: Column, old: Column) -> Column:
         )
     if not isinstance(old, Labels):
         return new
-    levels = list(dict.fromkeys(old.levels + new.levels))
-    return Labels(new.recode(levels), levels, old.declared)
+    if old.declared:
+        return Labels(new.among(name, old.levels), old.levels)
+    levels = list(dict.fromkeys(old.levels + new.levels))  # free text may be new: g.str.len()
+    return Labels(new.recode(levels), levels, declared=False)
 
 
 def stack(old: Column, new: Column) -> Column:
@@ -261,7 +275,7 @@ def refuse_numbers_as_text(name: str, column: Column) -> None:
             f"pd.to_datetime, or write factor({name}) if each date is a group."
         )
     odd = [text for text in texts if not _LOOKS_NUMERIC.fullmatch(text)]
-    if len(texts) - len(odd) <= len(odd):
+    if len(texts) - len(odd) < max(len(odd), 2):
         return
     if all(text.isdigit() for text in texts) and len(texts) <= min(20, len(column) / 2):
         return  # a few codes, such as "1" and "2"

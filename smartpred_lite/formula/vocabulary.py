@@ -33,7 +33,9 @@ def factor(x: Any, levels: Any = None) -> Labels:
     if isinstance(column, np.ndarray) and (np.abs(column) >= 2.0**53).any():
         raise SmartpredError("its numbers are too large to tell apart. Convert them to text.")
     labels = column if isinstance(column, Labels) else Labels.of(column)
-    order = labels.levels if levels is None else pd.unique(np.array(levels, object)).tolist()
+    order = labels.levels if labels.declared else sorted(labels.seen())
+    if levels is not None:
+        order = pd.unique(np.array(levels, object)).tolist()
     if levels is not None and (unlisted := [v for v in labels.seen() if v not in order]):
         raise SmartpredError(f"{listing(unlisted)} is not among the levels {listing(order)}.")
     return Labels(labels.recode(order), order)

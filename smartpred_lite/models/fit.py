@@ -27,11 +27,21 @@ class Fit:
         self.design = Design(training)
         self.coordinates = Coordinates(self.design.matrix, training.formula.intercept)
         if len(self.coordinates.aliased):
-            names = [self.design.names[j] for j in self.coordinates.aliased]
-            warn(
-                f"Aliased: {listing(names)}. Each is constant or a combination of earlier "
-                "columns, so its coefficient is NaN. Take it out of the formula."
-            )
+            self._report_aliasing()
+
+    def _report_aliasing(self) -> None:
+        for name, values in self.design.values.items():
+            span, size = np.ptp(values, axis=0), np.abs(values[0])
+            if np.any((span > 1e-14 * size) & (span < 1e-4 * size)):
+                raise SmartpredError(
+                    f"{name} varies so little beside its size that rounding hides some of the "
+                    "model's columns. Centre it first: write scale(x) or I(x - mean(x)) for x."
+                )
+        names = [self.design.names[j] for j in self.coordinates.aliased]
+        warn(
+            f"Aliased: {listing(names)}. Each is constant or a combination of earlier columns, "
+            "so its coefficient is NaN. Take it out of the formula."
+        )
 
     def refit(self, training: Training) -> Self:
         """Fit the same model to other training rows, learning everything again."""
