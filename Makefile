@@ -8,8 +8,9 @@ PY := "$(BIN)/python"
 INSTALL := -m pip install --quiet --disable-pip-version-check
 
 # No progress bars, and one BLAS thread, so that a notebook prints the same on every run.
-STEADY := TQDM_DISABLE=1 OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 VECLIB_MAXIMUM_THREADS=1
-PYTEST := $(STEADY) PATH="$(BIN):$$PATH" $(PY) -m pytest -q
+ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 VECLIB_MAXIMUM_THREADS=1
+NO_BARS := TQDM_DISABLE=1
+PYTEST := $(ONE_THREAD) PATH="$(BIN):$$PATH" $(PY) -m pytest -q
 
 # pyarrow's later releases refuse NumPy 1.
 OLDEST_TOOLS := pytest pytest-xdist hypothesis polars "pyarrow<19" build hatchling
@@ -21,7 +22,7 @@ help:
 
 book: $(VENV)/installed ## run every notebook and build the site
 	rm -rf _build/html _build/.doctrees _build/jupyter_execute
-	$(STEADY) "$(BIN)/jupyter-book" build . --warningiserror --keep-going
+	$(NO_BARS) $(ONE_THREAD) "$(BIN)/jupyter-book" build . --warningiserror --keep-going
 	@echo "The book is at $(CURDIR)/_build/html/index.html"
 
 lab: $(VENV)/installed ## open the chapters in JupyterLab
@@ -44,7 +45,7 @@ test-code: $(VENV)/installed ## run the tests and the docstrings' examples
 	$(PYTEST) -n auto
 
 test-notebooks: $(VENV)/installed ## rerun the notebooks and compare with their stored outputs
-	$(PYTEST) -n auto --dist loadscope --nbval $(NOTEBOOKS)
+	$(NO_BARS) $(PYTEST) -n auto --dist loadscope --nbval $(NOTEBOOKS)
 
 test-site: $(VENV)/installed-browser ## after `make book`, test the site (needs Chromium or Chrome)
 	$(PYTEST) -n 2 tests/site
@@ -53,7 +54,7 @@ test-oldest: ## test the package with the oldest dependencies that it declares (
 	$(PYTHON) -m venv --clear _build/oldest
 	$(PYTHON) tools/oldest.py > _build/oldest/pins.txt
 	_build/oldest/bin/python $(INSTALL) -r _build/oldest/pins.txt -e . $(OLDEST_TOOLS)
-	$(STEADY) _build/oldest/bin/python -m pytest -q -n auto --ignore tests/book tests
+	$(ONE_THREAD) _build/oldest/bin/python -m pytest -q -n auto --ignore tests/book tests
 
 bench: $(VENV)/installed-bench ## time the package beside its peers
 	$(PY) -m benchmarks.run
