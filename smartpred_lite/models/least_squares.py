@@ -85,11 +85,13 @@ class Coordinates:
         root = _triangle(self._shift(matrix[rows]) for rows in row_slices(*matrix.shape))
         lengths = np.linalg.norm(root, axis=0)
         self.typical = lengths / np.sqrt(len(matrix))
+        # What is new in a column must also stand clear of the rounding in its own values.
+        least = ALIASED * lengths + 1e-13 * size * far * np.sqrt(len(matrix))
         basis, new = np.zeros_like(root), np.zeros(len(root), bool)
         for j, column in enumerate(root.T):  # Gram-Schmidt, twice for accuracy, in formula order
             for _ in range(2):
                 column = column - (basis[:j] @ column) @ basis[:j]
-            if (length := np.linalg.norm(column)) > ALIASED * lengths[j]:
+            if (length := np.linalg.norm(column)) > least[j]:
                 basis[j], new[j] = column / length, True
         if not new.any():
             raise SmartpredError("Every column of the model is zero, so there is nothing to fit.")

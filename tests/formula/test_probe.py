@@ -30,7 +30,9 @@ def remembers_too_much(x):
 
 @sp.smart
 def remembers_only_sometimes(x):
-    return x - sp.remember(lambda: 1) if len(x) > 3 else x - sp.remember(lambda: 2)
+    if len(x) > 3:
+        return x - sp.remember(lambda: 1)
+    return x - sp.remember(lambda: 2)
 
 
 @pytest.mark.parametrize(

@@ -9,11 +9,13 @@ from numpy.testing import assert_allclose
 
 import smartpred_lite as sp
 
-WORDS = [
-    *"x z g k y x z . 0 1 2 + + + - * : / ^ ** ( ) ( ) [ ] , ~ = == > & | ! %in% ` ' \" # \\".split(),
-    *"I( log( ns( poly( cut( factor( offset( cbind( mean( scale( `x` .mean() lambda".split(),
-    *["é", "\n", "\0", "1e400", "1.5", "if", "{", "}", "$", "@", ";", "df=", "None", "..."],
-]
+TEXT = r"""
+x z g k y x z . 0 1 2 + + + - * : / ^ ** ( ) ( ) [ ] , ~ = == > & | ! %in% ` ' " # \
+I( log( ns( poly( cut( factor( offset( cbind( mean( scale( `x` .mean() lambda
+é 1e400 1.5 if { } $ @ ; df= None ...
+"""
+WORDS = [*TEXT.split(), "\n", "\0"]
+GOOD = "y ~ ( x + log( z ) ) ^ 2 + ns( x , df= 3 ) : g - 1 + I( k > 1 )"
 
 
 def fit_or_error(formula, data):
@@ -28,15 +30,14 @@ def fit_or_error(formula, data):
 @pytest.mark.parametrize("seed", range(4))
 def test_random_words(data, seed):
     rng = np.random.default_rng(seed)
-    good = "y ~ ( x + log( z ) ) ^ 2 + ns( x , df= 3 ) : g - 1 + I( k > 1 )".split()
     fits = 0
     for _ in range(300):
         words = rng.choice(np.array(WORDS, object), rng.integers(1, 8))
         fit_or_error(
             rng.choice(["", "y ~ ", "y ~ I("]) + " ".join(words) + rng.choice(["", ")"]), data
         )
-        changed = list(good)
-        changed[rng.integers(len(good))] = words[0]
+        changed = GOOD.split()
+        changed[rng.integers(len(changed))] = words[0]
         fits += fit_or_error(" ".join(changed), data)
     assert 0 < fits < 300
 
@@ -109,7 +110,7 @@ def test_an_id_is_not_a_factor(n):
 def test_any_column_name_works(data, name, written):
     expected = sp.lm("y ~ x + scale(log(x)) + I(x^2 - x.mean())", data).coef
     table = data.rename(columns={"x": name})
-    fit = sp.lm("y ~ {0} + scale(log({0})) + I({0}^2 - {0}.mean())".format(written), table)
+    fit = sp.lm(f"y ~ {written} + scale(log({written})) + I({written}^2 - {written}.mean())", table)
     assert_allclose(fit.coef, expected)
     assert fit.coef.index[1] == str(name)
     assert_allclose(fit.predict(table[:2]), fit.fitted[:2])

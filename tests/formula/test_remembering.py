@@ -140,9 +140,8 @@ def test_later_edits_change_nothing(data):
     table[:] = 0
     data.loc[:, ["x", "y"]] = 0.0
     data.loc[:, "g"] = "q"
-    fit.fitted.iloc[:] = 0
-    fit.coef.iloc[:] = 0
-    fit.predict().iloc[:] = 0
+    for answer in (fit.fitted, fit.coef, fit.predict(), fit.design_matrix()):
+        answer.iloc[:] = 0
     assert_allclose(fit.predict(original), before)
     assert_allclose(fit.fitted, before)
     pd.testing.assert_frame_equal(fit.data, original)
