@@ -7,12 +7,13 @@ import pandas as pd
 
 from .errors import SmartpredError, choose
 from .formula.design import Rows
+from .formula.expression import Node
 from .formula.table import Table, stack, take
 from .models.least_squares import least_squares
 from .models.linear import LinearFit, require_linear
 
 __all__ = ["predict"]
-KNOWN_TO_R = ("bs", "ns", "poly", "scale")
+BASES = ("bs", "ns", "poly")
 
 
 def predict(fit: LinearFit, new: Any, method: str = "naive", scale: str = "response") -> pd.Series:
@@ -33,16 +34,23 @@ def predict(fit: LinearFit, new: Any, method: str = "naive", scale: str = "respo
     [1.0, 2.0, 3.0]
     """
     require_linear(fit, "history.predict")
+    table = Table.of(new)
     if choose("method", method, ("naive", "safe", "outermost")) == "safe":
-        return fit.predict_rows(*_safe(fit, Table.of(new)), scale)
-    spared = [
-        name
-        for name, node in fit.design.formula.nodes.items()
-        if method == "outermost"
-        and node.kind == "call"
-        and node.children[0].text.rpartition(".")[2] in KNOWN_TO_R
-    ]
-    return fit.predict_rows(fit.encode(new, forget=True, spared=spared), fit.solution.beta, scale)
+        return fit.predict_rows(*_safe(fit, table), scale)
+    nodes = fit.design.formula.nodes
+    spared = [name for name in nodes if method == "outermost" and _known_to_r(nodes[name])]
+    rows = fit.encode(table, forget=True, spared=spared)
+    return fit.predict_rows(rows, fit.solution.beta, scale)
+
+
+def _known_to_r(node: Node) -> bool:
+    """Say whether R remembers a term's outermost call.
+
+    R goes by the class of the result. A scaled basis keeps the basis's class, so R misses it.
+    """
+    function = node.children[0].text.rpartition(".")[2] if node.kind == "call" else None
+    inner = (leaf.text.rpartition(".")[2] for leaf in node.leaves("function"))
+    return function in BASES or (function == "scale" and set(inner).isdisjoint(BASES))
 
 
 def _safe(fit: LinearFit, table: Table) -> tuple[Rows, np.ndarray]:
@@ -55,9 +63,8 @@ def _safe(fit: LinearFit, table: Table) -> tuple[Rows, np.ndarray]:
     if np.count_nonzero(rows.usable < n) < n:
         raise SmartpredError("With these new rows in the basis, some training rows have no value.")
     working = fit.solution.eta - design.offset + fit.working_residuals()
-    beta = least_squares(fit.coordinates.reduce(rows.matrix()[:n]), working, fit.solution.weights)[
-        0
-    ]
+    old = fit.coordinates.reduce(rows.matrix()[:n])
+    beta = least_squares(old, working, fit.solution.weights)[0]
     positions = usable.nonzero()[0][rows.usable[n:] - n]
     offset = rows.offset[n:] if np.ndim(rows.offset) else rows.offset
     return Rows(table, positions, rows.coding, take(rows.values, slice(n, None)), offset), beta

@@ -9,6 +9,7 @@ import pandas as pd
 from ..errors import SmartpredError, collect_warnings
 from ..formula.probe import telling_rows
 from ..formula.table import Table
+from ..models.predictive import generator
 from ..models.report import short
 
 MOST_ALONE = 30
@@ -56,18 +57,21 @@ def audit(predict: Any, data: Any, seed: int = 0) -> Audit:
 
     def ask(rows: np.ndarray) -> np.ndarray:
         with collect_warnings():
-            values = np.asarray(predict(frame.iloc[rows].reset_index(drop=True)))
-        if values.dtype.kind not in "biuf" or values.size % len(rows) or not values.size:
-            raise SmartpredError(f"Expected numbers for {len(rows):,} rows, not {values.shape}.")
+            values = np.atleast_1d(predict(frame.iloc[rows].reset_index(drop=True)))
+        if values.dtype.kind not in "biuf" or not values.size or len(rows) not in (1, len(values)):
+            raise SmartpredError(
+                f"Expected numbers for each of {len(rows):,} rows, not {values.dtype} values "
+                f"of shape {values.shape}."
+            )
         return values.reshape(len(rows), -1)
 
     whole = ask(np.arange(n))
     rounding = 100 * np.finfo(whole.dtype if whole.dtype.kind == "f" else float).eps
     whole = whole.astype(float)
-    if not (finite := whole[np.isfinite(whole)]).size:
+    if not np.isfinite(whole).any():
         raise SmartpredError("Every prediction is NaN, so there is nothing to audit.")
-    allowed = 1e-8 * finite.std() + rounding * np.abs(finite).max()
-    shuffled = np.random.default_rng(seed).permutation(n)
+    allowed = _allowance(whole, rounding)
+    shuffled = generator(seed).permutation(n)
     columns = [whole, *frame.select_dtypes("number").to_numpy(float, na_value=np.nan).T]
     trials = {
         "alone": list(telling_rows(columns, n, MOST_ALONE)[:, None]),
@@ -76,19 +80,20 @@ def audit(predict: Any, data: Any, seed: int = 0) -> Audit:
         "shuffled": [shuffled, np.arange(n)[::-1]],
     }
     table = pd.DataFrame({"largest_change": 0.0, "error": ""}, list(trials))
-    largest, worst, message = allowed, None, ""
+    largest, worst, message = 0.0, None, ""
     for way, batches in trials.items():
         for rows in batches:
             try:
                 found = ask(rows)
-                agree = (found == whole[rows]) | (np.isnan(found) & np.isnan(whole[rows]))
+                if found.shape != whole[rows].shape:
+                    raise SmartpredError(f"Expected shape {whole[rows].shape}, not {found.shape}.")
             except Exception as error:
                 table.loc[way, "error"] = f"{type(error).__name__}: {error}".splitlines()[0]
                 continue
             with np.errstate(invalid="ignore"):
+                agree = np.isclose(found, whole[rows], 0, allowed[rows], equal_nan=True)
                 change = np.where(agree, 0, np.nan_to_num(np.abs(found - whole[rows]), nan=np.inf))
-            if change.max() > max(allowed, table.loc[way, "largest_change"]):
-                table.loc[way, "largest_change"] = change.max()
+            table.loc[way, "largest_change"] = max(change.max(), table.loc[way, "largest_change"])
             if change.max() > largest * (1 + 1e-9):
                 i, j = np.unravel_index(change.argmax(), change.shape)
                 largest, worst = change.max(), frame.index[rows[i]]
@@ -100,3 +105,10 @@ def audit(predict: Any, data: Any, seed: int = 0) -> Audit:
         message = message or (raised and f"Failed: predicting rows {way} raised {raised}")
     passed = "Passed: no row moved when predicted alone, in a subset, repeated or shuffled."
     return Audit(not message, worst, message or passed, table)
+
+
+def _allowance(values: np.ndarray, rounding: float) -> np.ndarray:
+    """Give how far each value may move. One wild value or large column must not excuse the rest."""
+    finite = pd.DataFrame(values).where(np.isfinite(values))
+    noise = 1e-8 * (finite - finite.median()).abs() + rounding * finite.abs()
+    return (noise + noise.quantile(0.9)).fillna(0).to_numpy()

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from ..errors import SmartpredError
+from ..errors import SmartpredError, warn
 from ..models.least_squares import least_squares
 from ..models.linear import LinearFit, require_linear
 
@@ -36,7 +36,7 @@ def anova(*fits: LinearFit) -> pd.DataFrame:
     full = ordered[-1]
     steps = [(f.formula, f.resid_df, f.deviance) for f in ordered] if fits[1:] else _sequence(full)
     names, resid_df, resid_deviance = zip(*steps, strict=True)
-    df = -np.diff(resid_df, prepend=np.nan)
+    df = np.abs(np.diff(resid_df, prepend=np.nan))
     drop = np.maximum(-np.diff(resid_deviance, prepend=np.nan), 0)
     with np.errstate(all="ignore"):
         scaled = np.where(df > 0, drop / full.dispersion, np.nan)
@@ -59,7 +59,11 @@ def _sequence(fit: LinearFit) -> list[tuple[str, int, float]]:
             # The triangle turns coefficients into what each column adds to those before it.
             deviance = fit.deviance + np.sum((solution.root @ solution.beta)[rank:] ** 2)
         elif rank:
-            deviance = fit.solve(fit.coordinates.matrix[:, :rank]).deviance
+            try:
+                deviance = fit.solve(fit.coordinates.matrix[:, :rank]).deviance
+            except SmartpredError as error:
+                warn(f"The model that stops at {name} has a deviance of NaN. {error}")
+                deviance = np.nan
         else:
             deviance = fit.model.assess(fit.y, fit.w, np.zeros(fit.n_obs) + design.offset)[1]
         steps.append((name, fit.n_obs - int(rank), deviance if deviance < np.inf else np.nan))

@@ -1,5 +1,6 @@
 """Decide which rows are held out together."""
 
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 from ..errors import SmartpredError, whole_number
 from ..formula.table import Labels, aligned, as_series
 from ..formula.training import Training
+from ..models.predictive import generator
 
 Fold = tuple[Any, np.ndarray]
 
@@ -16,9 +18,11 @@ def make_folds(training: Training, folds: Any, validation: Any, seed: int | None
     """Give each fold's label, and the positions of its rows among those that the fit used."""
     n = len(training.used)
     if validation is not None:
-        if isinstance(validation, float):
-            held = np.random.default_rng(seed).permutation(n) < round(validation * n)
-        elif (held := per_row(training, validation, "validation")).dtype != bool:
+        if isinstance(validation, Real):
+            held = generator(seed).permutation(n) < np.rint(float(validation) * n)
+        else:
+            held = per_row(training, validation, "validation")
+        if held.dtype != bool or (isinstance(validation, Real) and not 0 < float(validation) < 1):
             raise SmartpredError("validation takes a share such as 0.25, or True or False by row.")
         if held.all() or not held.any():
             raise SmartpredError("The validation set must hold some of the rows, and not all.")
@@ -26,7 +30,7 @@ def make_folds(training: Training, folds: Any, validation: Any, seed: int | None
     if isinstance(folds, str) and folds == "loo":
         return list(zip(training.table.index, np.arange(n)[:, None], strict=True))
     if not isinstance(folds, str) and np.ndim(folds) == 0:
-        folds = np.random.default_rng(seed).permutation(n) % whole_number("folds", folds, 2, n) + 1
+        folds = generator(seed).permutation(n) % whole_number("folds", folds, 2, n) + 1
     labels = Labels.of(per_row(training, folds, "folds"))
     if labels.codes.min() < 0 or len(labels.levels) < 2:
         raise SmartpredError("folds needs a label for every row, and two different labels or more.")

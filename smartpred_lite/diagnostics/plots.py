@@ -45,6 +45,9 @@ def plot_residuals(
     >>> sp.plot_residuals(fit, against="conc").get_ylabel()
     'Pearson residual'
     """
+    from matplotlib.cbook import normalize_kwargs
+    from matplotlib.collections import PathCollection
+
     require_linear(fit, "plot_residuals")
     residuals = fit.residuals(kind, seed).to_numpy()
     own = {"link": ("linear predictor", fit.solution.eta), "mean": ("fitted mean", fit.solution.mu)}
@@ -57,7 +60,7 @@ def plot_residuals(
         x = np.where(groups.codes < 0, np.nan, groups.codes)
         ax.set_xticks(range(len(groups.categories)), map(plain, groups.categories))
         ax.set_xlim(-0.5, len(groups.categories) - 0.5)
-    ax.scatter(x, residuals, **{**_dots(fit), **style})
+    ax.scatter(x, residuals, **{**_dots(fit), **normalize_kwargs(style, PathCollection)})
     ax.axhline(0, **_GUIDE)
     ax.set(
         xlabel=plain(label), ylabel=f"{kind.capitalize() if kind == 'pearson' else kind} residual"
@@ -112,4 +115,4 @@ def plot_diagnostics(fit: LinearFit, axs: Any = None, seed: int | None = 0) -> n
 
 
 def _dots(fit: LinearFit) -> dict[str, Any]:
-    return {"s": 24} if fit.n_obs <= 100 else {"s": 10, "alpha": 0.5, "linewidths": 0}
+    return {"s": 24} if fit.n_obs <= 100 else {"s": 10, "alpha": 0.5, "linewidth": 0}

@@ -7,7 +7,9 @@ import numpy as np
 from scipy import special
 
 NODES, WEIGHTS = np.polynomial.legendre.leggauss(24)
-FAR = 1e-7  # the probability in each tail that a numerical score leaves out
+# A numerical CRPS leaves out TAIL at each end, or as little as FAR to reach the outcome. It must
+# stop somewhere: under a log link the far tail is so heavy that the whole integral is infinite.
+TAIL, FAR = 1e-4, 1e-7
 
 
 @dataclass
@@ -86,10 +88,16 @@ class Distribution:
                 break
         return self._from(centre + spread * u)
 
+    def reach(self, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Give the ends of the range over which a numerical CRPS of y is worked out."""
+        share = np.nan_to_num(self.cdf(y), nan=0.5)
+        low, high = np.clip(share, FAR, TAIL), np.clip(share, 1 - TAIL, 1 - FAR)
+        return self.quantile(low), self.quantile(high)
+
     def crps(self, y: np.ndarray) -> np.ndarray:
         """Integrate cdf^2 below y and (1 - cdf)^2 above it, with most nodes near the centre."""
         centre, spread = self.guess()
-        low, high = (self.quantile(np.full(len(y), q)) for q in (FAR, 1 - FAR))
+        low, high = self.reach(y)
         if self.positive:
             low = np.maximum(low, 1e-12 * np.exp(centre))
         inside = np.clip(y, low, high)
@@ -145,10 +153,9 @@ class StudentT(Distribution):
         z, df = (y - self.centre) / self.spread, self.df
         if df <= 1:  # the closed form needs a mean
             return super().crps(y)
-        density = np.exp(self.log_p(y)) * self.spread
+        tail = np.exp(-special.betaln(0.5, df / 2) - (df - 1) / 2 * np.log1p(z * z / df))
         shape = np.exp(special.betaln(0.5, df - 0.5) - 2 * special.betaln(0.5, df / 2))
-        distance = z * (2 * self.cdf(y) - 1) + 2 * density * (df + z * z) / (df - 1)
-        return self.spread * (distance - 2 * np.sqrt(df) * shape / (df - 1))
+        return self.spread * (z * (2 * self.cdf(y) - 1) + 2 * df**0.5 * (tail - shape) / (df - 1))
 
 
 @dataclass

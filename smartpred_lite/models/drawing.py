@@ -37,7 +37,9 @@ def draw(predictive: "Predictive", ax: "Axes | None", style: dict[str, Any]) -> 
         raise SmartpredError(
             f"plot() draws up to {MOST_ROWS} rows, not {len(predictive):,}. Predict fewer rows."
         )
-    ax, kinds = axes(ax), set()
+    from matplotlib import cbook, lines
+
+    ax, kinds, style = axes(ax), set(), cbook.normalize_kwargs(style, lines.Line2D)
     rows = {row: (piece, i) for at, piece in predictive.pieces for i, row in enumerate(at)}
     for row, (piece, i) in sorted(rows.items()):
         with np.errstate(all="ignore"):
@@ -53,20 +55,26 @@ def draw(predictive: "Predictive", ax: "Axes | None", style: dict[str, Any]) -> 
             kinds.add("probability")
     ax.set(xlabel=ax.get_xlabel() or "new observation", ylabel=" or ".join(sorted(kinds)))
     ax.set_ylim(bottom=0, auto=None)
-    if len(predictive) > 1:
+    if len(predictive) > 1 and rows:
         ax.legend(title="row")
     return ax
 
 
 def _outline(one: Distribution) -> tuple[np.ndarray, np.ndarray]:
     """Give one row's curve and stems, each as x and height."""
-    low, high = (one.quantile(np.array([q]))[0] for q in (0.001, 0.999))
+    low, *bulk, high = one.rows([0] * 4).quantile(np.array([0.001, 0.05, 0.95, 0.999]))
+    if span := np.ptp(bulk):  # do not follow a very long tail
+        low, high = max(low, bulk[0] - 3 * span), min(high, bulk[1] + 3 * span)
     x, spots = np.linspace(low, high, POINTS), np.unique([low, high])
     if isinstance(one, Categorical):
         x, spots = x[:0], one.values
     elif isinstance(one, FamilyMixture) and one.model.family.discrete:
         x, spots = x[:0], np.unique(np.rint(x / one.phi)) * one.phi
+    else:  # add points where the probability is, in case the peak is narrow
+        x = np.union1d(x, one.rows([0] * 91).quantile(np.linspace(0.05, 0.95, 91)))
     mass = one.rows([0] * len(spots)).mass(spots)
     x = x[~np.isin(x, spots[mass > 0])]
     density = np.exp(one.rows([0] * len(x)).log_p(x)) if len(x) else x
-    return np.array([x, density]), np.array([spots, mass])[:, mass > 0]
+    # A density can be infinite at zero, which would flatten the rest of the curve.
+    tallest = density[x >= bulk[0]].max(initial=0) or np.inf
+    return np.array([x, density])[:, density <= 5 * tallest], np.array([spots, mass])[:, mass > 0]

@@ -109,8 +109,7 @@ class Gamma(Family):
     sample = staticmethod(lambda rng, mu, phi: rng.gamma(1 / phi, mu * phi))
 
     def log_p(self, y: Any, mu: Any, phi: Any) -> Any:
-        ratio = y / (mu * phi)
-        return np.log(ratio) / phi - ratio - np.log(y) - special.gammaln(1 / phi)
+        return _peak(1 / phi) - np.log(y * phi) - 0.5 * self.unit_deviance(y, mu) / phi
 
 
 class InverseGaussian(Family):
@@ -124,7 +123,7 @@ class InverseGaussian(Family):
         return special.ndtr(a) + 0.5 * np.exp(-0.5 * a * a) * special.erfcx(b)
 
     def log_p(self, y: Any, mu: Any, phi: Any) -> Any:
-        return -0.5 * (self.unit_deviance(y, mu) / phi + np.log(2 * np.pi * phi * y**3))
+        return -0.5 * (self.unit_deviance(y, mu) / phi + np.log(2 * np.pi * phi) + 3 * np.log(y))
 
 
 class Poisson(Family):
@@ -132,14 +131,17 @@ class Poisson(Family):
     variance = staticmethod(lambda mu: mu)
     unit_deviance = staticmethod(lambda y, mu: 2 * (_y_log_ratio(y, mu) - (y - mu)))
     cdf = staticmethod(lambda y, mu, phi: special.pdtr(count(y, phi), mu / phi))
-    sample = staticmethod(lambda rng, mu, phi: rng.poisson(mu / phi) / (1 / phi))
 
     def start(self, y: np.ndarray, w: Any) -> np.ndarray:
         return y + 0.1
 
     def log_p(self, y: Any, mu: Any, phi: Any) -> Any:
         k = np.rint(y / phi)
-        return k * np.log(mu / phi) - mu / phi - special.gammaln(k + 1)
+        return _peak(k) - 0.5 * self.unit_deviance(k, mu / phi)
+
+    def sample(self, rng: np.random.Generator, mu: Any, phi: Any) -> Any:
+        mean = mu / phi  # past NumPy's limit, the spread is a billionth of the mean or less
+        return np.where(mean < 1e18, rng.poisson(np.minimum(mean, 1e18)), mean) / (1 / phi)
 
 
 class Binomial(Family):
@@ -175,6 +177,13 @@ def count(y: Any, phi: Any) -> Any:
 def whole(values: Any) -> Any:
     """Mark the values that are whole numbers, up to rounding."""
     return np.abs(values - np.rint(values)) <= 1e-9 + 1e-14 * np.abs(values)
+
+
+def _peak(k: Any) -> Any:
+    """Give log(k^k e^-k / k!), by Stirling's series where its large terms would cancel."""
+    large = np.maximum(k, 1e4)
+    series = -0.5 * np.log(2 * np.pi * large) - 1 / (12 * large)
+    return np.where(k > 1e4, series, special.xlogy(k, k) - k - special.gammaln(k + 1))
 
 
 def _y_log_ratio(y: Any, mu: Any) -> Any:

@@ -9,7 +9,7 @@ from scipy import special
 
 from ..errors import warn
 from ..formula.design import Rows
-from .distributions import FAR, Distribution
+from .distributions import Distribution
 from .families import Model, count, whole
 
 
@@ -183,7 +183,7 @@ class FamilyMixture(Distribution):
         if not self.model.family.discrete:
             return super().crps(y)
         # The cdf is flat between counts, so the integral is a sum, unless there are too many.
-        low, high = (self.quantile(np.full(len(y), q)) for q in (FAR, 1 - FAR))
+        low, high = self.reach(y)
         steps, total = count(high - low, self.phi), np.abs(y - np.clip(y, low, high))
         if (many := steps > 2000).any():
             total[many] = Distribution.crps(self.rows(many), y[many])
@@ -206,8 +206,11 @@ def family_mixtures(
 ) -> list[tuple[np.ndarray, Distribution]]:
     """Group rows by how fine a grid they need: finer where the mean is less certain."""
     with np.errstate(all="ignore"):
-        mu = model.link.inverse(eta)
-        doubt = se * np.abs(model.link.slope(eta, mu)) / np.sqrt(phi * model.family.variance(mu))
+        doubt = _doubt(model, eta, se, phi)
+        # Under a log link the family grows narrower, beside the grid, towards one end.
+        worst = doubt
+        if model.link.name == "log" and model.family.name != "binomial":
+            worst = np.fmax(*(_doubt(model, eta + side * se, se, phi) for side in (-2, 2)))
         # A link also bends, and has ends, within the reach of a large standard error.
         room = np.minimum(eta - model.low, model.high - eta)
         doubt = np.maximum(
@@ -221,12 +224,23 @@ def family_mixtures(
             f"For {rows.name(near)}, more than 1% of the plausible linear predictors give no "
             f"valid mean under the {model.link.name} link, and were left out."
         )
-    grade, pieces = np.digitize(doubt, [0.2, 0.7, 5]), []
-    for level, nodes in enumerate((5, 25, 97, 385)):
+    if (rough := worst > 800).any():
+        warn(
+            f"For {rows.name(rough)}, the plausible means range so much more widely than an "
+            "observation does that densities and log scores are rough."
+        )
+    grade, pieces = np.where(worst > 50, 4, np.digitize(doubt, [0.2, 0.7, 5])), []
+    for level, nodes in enumerate((5, 25, 97, 385, 6145)):
         if (chosen := grade == level).any():
             mixture = FamilyMixture(model, eta[chosen], se[chosen], phi[chosen], df, nodes)
             pieces.append((rows.usable[chosen], mixture))
     return list(pieces)
+
+
+def _doubt(model: Model, eta: np.ndarray, se: np.ndarray, phi: np.ndarray) -> np.ndarray:
+    """Give the standard error of the mean, in standard deviations of an observation."""
+    mu = model.link.inverse(eta)
+    return se * np.abs(model.link.slope(eta, mu)) / np.sqrt(phi * model.family.variance(mu))
 
 
 @lru_cache(maxsize=64)
@@ -249,5 +263,6 @@ def _normal_grid(nodes: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _log_average(logs: np.ndarray, weights: Any) -> np.ndarray:
+    logs = np.fmax(logs, -np.inf)  # overflow, far out on the grid, leaves NaN for no chance
     top = np.maximum(logs.max(axis=1), -1e300)
     return top + np.log((weights * np.exp(logs - top[:, None])).sum(axis=1))

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -81,7 +82,7 @@ class Predictive:
         Each row is drawn on its own, so a sum over rows misses the uncertainty that they share.
         """
         draws = whole_number("draws", draws, 1, MAX_CELLS // max(len(self), 1))
-        rng, values = np.random.default_rng(seed), np.full((len(self), draws), np.nan)
+        rng, values = generator(seed), np.full((len(self), draws), np.nan)
         parts = self._parts(draws)
         for rows, piece, which in progress(parts, len(parts), "Sampling"):
             with np.errstate(all="ignore"):
@@ -90,7 +91,7 @@ class Predictive:
 
     def crps(self, y: Any) -> pd.Series:
         """Give the continuous ranked probability score of `y`, in its units. Lower is better."""
-        return self._series(lambda d, y: d.crps(d.as_seen(y)), self._per_row("y", y))
+        return self._series(_crps, self._per_row("y", y))
 
     def log_score(self, y: Any) -> pd.Series:
         """Give minus the log of the density of `y`, or of its probability. Lower is better."""
@@ -98,7 +99,7 @@ class Predictive:
 
     def pit(self, y: Any, seed: int | None = None) -> pd.Series:
         """Give the cdf at `y`, which is uniform if the model is right. A jump is randomised."""
-        share = np.random.default_rng(seed).random(len(self))
+        share = generator(seed).random(len(self))
         return self._series(
             lambda d, y, u: np.maximum(d.cdf(d.as_seen(y)) - u * d.mass(d.as_seen(y)), 0),
             self._per_row("y", y),
@@ -114,8 +115,13 @@ class Predictive:
 
         return draw(self, ax, style)
 
-    def subset(self, keep: np.ndarray) -> "Predictive":
+    def subset(self, keep: Any) -> "Predictive":
         """Keep the rows that are marked True."""
+        keep = np.asarray(
+            aligned(keep, self.index, "keep") if isinstance(keep, pd.Series) else keep
+        )
+        if keep.dtype != bool or keep.shape != (len(self),):
+            raise SmartpredError(f"keep must be True or False for each of the {len(self):,} rows.")
         place = np.cumsum(keep) - 1
         pieces = [(place[r[keep[r]]], d.rows(keep[r])) for r, d in self.pieces if keep[r].any()]
         return Predictive(self.index[keep], pieces)
@@ -133,12 +139,12 @@ class Predictive:
     def _per_row(self, name: str, given: Any) -> np.ndarray:
         if isinstance(given, pd.Series):
             given = aligned(given, self.index, name)
-        try:
-            return np.broadcast_to(np.asarray(given, float), len(self))
-        except (TypeError, ValueError):
-            raise SmartpredError(
-                f"{name} must be one number, or one for each of the {len(self):,} rows."
-            ) from None
+        if given is not None:
+            with suppress(TypeError, ValueError):
+                return np.broadcast_to(np.asarray(given, float), len(self))
+        raise SmartpredError(
+            f"{name} must be one number, or one for each of the {len(self):,} rows."
+        )
 
     def _bounds(self, first: str, low: Any, second: str, high: Any) -> tuple[np.ndarray, ...]:
         low = self._per_row(first, -np.inf if low is None else low)
@@ -176,11 +182,24 @@ class Predictive:
         return pd.Series(values, self.index, copy=False)
 
 
+def generator(seed: Any) -> np.random.Generator:
+    """Give the source of random numbers for a seed."""
+    try:
+        return np.random.default_rng(seed)
+    except (TypeError, ValueError):
+        raise SmartpredError("seed must be a whole number, 0 or more, or None.") from None
+
+
 def central(level: Any) -> tuple[float, float]:
     """Give the probabilities at the ends of a central interval."""
     if not isinstance(level, int | float | np.floating) or not 0 < level < 1:
         raise SmartpredError(f"level must be between 0 and 1, such as 0.9, not {level!r}.")
     return float(1 - level) / 2, float(1 + level) / 2
+
+
+def _crps(distribution: Distribution, y: np.ndarray) -> np.ndarray:
+    y = distribution.as_seen(y)
+    return np.where(np.isinf(y), np.inf, distribution.crps(y))
 
 
 def _up_to(distribution: Distribution, y: np.ndarray) -> np.ndarray:
