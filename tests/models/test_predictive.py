@@ -306,8 +306,11 @@ def test_plots_draw_the_density_or_the_masses(fit):
 
 def test_a_long_tail_does_not_hide_the_peak():
     fit = sp.glm("y ~ x", {"x": [1, 2, 3, 4], "y": [1.0, 3.1, 2.2, 4.4]}, "gamma", "log")
-    x, height = fit.predictive({"x": 5}).plot().lines[0].get_data()
-    assert integrate.trapezoid(height, x) == pytest.approx(0.98, abs=0.02)
+    p = fit.predictive({"x": 5})
+    x, height = p.plot().lines[0].get_data()
+    shown = p.prob(above=x[0], below=x[-1]).item()
+    assert shown > 0.9 and x[-1] < 5 * p.quantile(0.95).item()
+    assert integrate.trapezoid(height, x) == pytest.approx(shown, abs=0.005)
 
 
 def test_plotting_nothing_is_quiet():
