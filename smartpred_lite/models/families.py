@@ -104,7 +104,7 @@ class Gaussian(Family):
 class Gamma(Family):
     name, default_link, allowed = "gamma", "inverse", "numbers above 0"
     variance = staticmethod(np.square)
-    unit_deviance = staticmethod(lambda y, mu: 2 * ((y - mu) / mu - np.log(y / mu)))
+    unit_deviance = staticmethod(lambda y, mu: 2 * (y / mu - 1 - np.log(y / mu)))
     cdf = staticmethod(lambda y, mu, phi: special.gammainc(1 / phi, y / (mu * phi)))
     sample = staticmethod(lambda rng, mu, phi: rng.gamma(1 / phi, mu * phi))
 
@@ -129,7 +129,7 @@ class InverseGaussian(Family):
 class Poisson(Family):
     name, default_link, allowed, discrete = "poisson", "log", "counts: 0, 1, 2 and so on", True
     variance = staticmethod(lambda mu: mu)
-    unit_deviance = staticmethod(lambda y, mu: 2 * (_y_log_ratio(y, mu) - (y - mu)))
+    unit_deviance = staticmethod(lambda y, mu: _count_deviance(y, mu))
     cdf = staticmethod(lambda y, mu, phi: special.pdtr(count(y, phi), mu / phi))
 
     def start(self, y: np.ndarray, w: Any) -> np.ndarray:
@@ -153,7 +153,7 @@ class Binomial(Family):
         return (w * y + 0.5) / (w + 1)
 
     def unit_deviance(self, y: Any, mu: Any) -> Any:
-        return 2 * (_y_log_ratio(y, mu) + _y_log_ratio(1 - y, 1 - mu))
+        return _count_deviance(y, mu) + _count_deviance(1 - y, 1 - mu)
 
     def cdf(self, y: Any, mu: Any, phi: Any) -> Any:
         k, n = count(y, phi), np.rint(1 / phi)
@@ -186,8 +186,10 @@ def _peak(k: Any) -> Any:
     return np.where(k > 1e4, series, special.xlogy(k, k) - k - special.gammaln(k + 1))
 
 
-def _y_log_ratio(y: Any, mu: Any) -> Any:
-    return y * np.log((y + (y == 0)) / mu)
+def _count_deviance(y: Any, mu: Any) -> Any:
+    """Give 2 (y log(y / mu) - (y - mu)), written so that the ratio's rounding error cancels."""
+    ratio = y / mu
+    return 2 * mu * (ratio * np.log(ratio + (ratio == 0)) - (ratio - 1))
 
 
 FAMILIES = {f.name: f for f in (Gaussian(), Binomial(), Poisson(), Gamma(), InverseGaussian())}

@@ -1,5 +1,7 @@
 """Analysis of deviance against R, and what it refuses."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -16,8 +18,9 @@ def test_sequential_tables_match_r(case):
     found, r = sp.anova(fit_like_r(case)), R["fits"][case]["anova"]
     assert found.resid_df.tolist() == np.ravel(r["resid_df"]).tolist()
     expected = np.array(r["resid_deviance"], float, ndmin=1)
-    # With no intercept, the null model's means may be out of range. R carries on regardless.
-    skip = int("~ 0 +" in case and R["fits"][case]["link"] in ("inverse", "1/mu^2", "log"))
+    # With no intercept, these links give the null model probabilities above 1. R carries on.
+    skip = int(bool(re.match(r"binomial . (log|inverse|1/mu\^2) .*~ 0 \+", case)))
+    assert np.isnan(found.resid_deviance.iloc[0]) == skip
     close(found.resid_deviance[skip:], expected[skip:], 1e-7)
     close(found.p_value[2 * skip :], np.ravel(r["p_value"])[2 * skip :], 1e-5)
 

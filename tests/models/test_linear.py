@@ -140,6 +140,16 @@ def test_a_maximum_on_the_edge_is_reported(y, family, link):
         sp.glm("y ~ x", {"x": np.arange(6), "y": y}, family, link)
 
 
+@pytest.mark.parametrize("size", [10**9, 10**12])
+def test_huge_counts_converge(size):
+    rng, x = np.random.default_rng(1), np.linspace(-2, 2, 30)
+    for _ in range(20):
+        counts = sp.glm("y ~ x", {"x": x, "y": rng.poisson(size * np.exp(x))}, "poisson")
+        s = rng.binomial(size, 1 / (1 + np.exp(-x)))
+        shares = sp.glm("cbind(s, f) ~ x", {"x": x, "s": s, "f": size - s}, "binomial")
+        assert all(abs(fit.coef["x"] - 1) < 5 * fit.se["x"] for fit in (counts, shares))
+
+
 def test_an_extreme_row_is_not_separation():
     data = pd.DataFrame({"x": [1, 2, 3, 4, 5, 6, 1000], "y": [0, 0, 1, 0, 1, 1, 1]})
     fit = sp.glm("y ~ x", data, "binomial")
