@@ -18,7 +18,7 @@ from ..progress import progress
 from .folds import Fold, make_folds
 
 SCORES = ("rmse", "mae", "crps", "log_score")
-CELLS_KEPT = 10_000_000  # beyond this, the folds' fits are made again when they are needed
+CELLS_KEPT = 20_000_000  # beyond this, the folds' fits are made again when they are needed
 
 
 def cross_validate(
@@ -86,7 +86,8 @@ class CrossValidation:
         keep = np.ones(len(self._scored), bool)
         keep[self._folds[i][1]] = False
         fit = self.fit.refit(self._training.subset(keep.nonzero()[0]))
-        if len(self._folds) * fit.design.matrix.size <= CELLS_KEPT:
+        rows = fit.n_obs + getattr(fit, "n_draws", 0)
+        if len(self._folds) * rows * (len(fit.design.names) + 5) <= CELLS_KEPT:
             self._fits[i] = fit
         return fit
 

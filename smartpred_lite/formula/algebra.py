@@ -103,15 +103,19 @@ class _Reader:
         return terms
 
     def product(self) -> list[Term]:
-        left = self.interaction()
-        while operator := self.accept("*", "/", "%in%"):
-            right = self.interaction()
+        left = self.nesting()
+        while operator := self.accept("*", "/"):
+            right = self.nesting()
             if operator == "*":
                 left = self.distinct([*left, *right, *self.cross(left, right)])
-            elif operator == "/":
-                left = self.distinct([*left, *self.cross([Term().union(*left)], right)])
             else:
-                left = self.cross(left, [Term().union(*right)])
+                left = self.distinct([*left, *self.cross([Term().union(*left)], right)])
+        return left
+
+    def nesting(self) -> list[Term]:
+        left = self.interaction()
+        while self.accept("%in%"):
+            left = self.cross(left, [Term().union(*self.interaction())])
         return left
 
     def interaction(self) -> list[Term]:

@@ -53,8 +53,13 @@ class Coding:
             raise SmartpredError(f"{name} no longer gives the kind of value that it gave at fit.")
         return block.among(name, self.levels[name]) if isinstance(block, Labels) else block
 
-    def matrix(self, values: Mapping[str, np.ndarray], n: int) -> np.ndarray:
-        """Build the matrix, a column at a time, from numbered blocks."""
+    def matrix(self, values: Mapping[str, np.ndarray], n: int, compact: bool = False) -> Any:
+        """Build the matrix from numbered blocks: with `compact`, a sparse one if that pays."""
+        if compact and len(self.names) > 30 and n > 1000:
+            numeric = [[v for v, levels in term if levels is None] for term in self.terms]
+            filled = sum(prod(values[name][0].size for name in names) for names in numeric)
+            if 10 * (filled + self.intercept) < len(self.names):
+                return self._sparse(values, n)
         columns = np.empty((len(self.names), n))
         columns[: self.intercept] = 1
         start = int(self.intercept)
@@ -73,6 +78,28 @@ class Coding:
                 target[:] = last
             start += width
         return columns.T
+
+    def _sparse(self, values: Mapping[str, np.ndarray], n: int) -> Any:
+        """Give the same matrix as each row's entries and their columns. A factor has just one."""
+        from scipy.sparse import csr_array
+
+        entries, places = [np.ones(n)] * self.intercept, [np.zeros(n, int)] * self.intercept
+        start = int(self.intercept)
+        for term, width in zip(self.terms, self.widths, strict=True):
+            cells: list[tuple[Any, Any]] = [(1.0, np.full(n, start))]
+            stride = 1
+            for name, levels in term:
+                if levels is None:
+                    own = [(v, j) for j, v in enumerate(values[name].T.reshape(-1, n))]
+                else:
+                    own = [(values[name] >= levels[0], np.maximum(values[name] - levels[0], 0))]
+                cells = [(a * b, i + stride * j) for b, j in own for a, i in cells]
+                stride *= len(own if levels is None else levels)
+            entries += [entry for entry, _ in cells]
+            places += [place for _, place in cells]
+            start += width
+        flat = [np.column_stack(lists).ravel() for lists in (entries, places)]
+        return csr_array((*flat, np.arange(n + 1) * len(places)), shape=(n, len(self.names)))
 
 
 def _levels(name: str, block: Labels) -> list[Any]:

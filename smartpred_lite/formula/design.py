@@ -49,10 +49,13 @@ class Design:
                 "needs at least one column, and no more columns than rows: change the formula."
             )
         self.values = {name: self.coding.number(name, block) for name, block in blocks.items()}
-        self.matrix = self.coding.matrix(self.values, len(index))
         for variable in self.variables.values():
             if variable.fault:
                 warn(f"This fit will refuse to predict from {variable.name}: {variable.fault}")
+
+    def matrix(self, compact: bool = False) -> Any:
+        """Build the training rows' design matrix."""
+        return self.coding.matrix(self.values, len(self.training.used), compact)
 
     def encode(self, new: Any, forget: bool = False, spared: Collection[str] = ()) -> "Rows":
         """Read new rows.
@@ -77,7 +80,7 @@ class Design:
 
     def training_rows(self) -> "Rows":
         """Give the training rows as they were read at fit."""
-        everything = np.arange(len(self.matrix))
+        everything = np.arange(len(self.training.used))
         return Rows(self.training.table, everything, self.coding, self.values, self.offset)
 
     def read(self, table: Table, names: Collection[str]) -> tuple[dict[str, Any], np.ndarray]:
@@ -130,13 +133,16 @@ class Rows:
         """Build the design matrix of the usable rows."""
         return self.map(lambda matrix: matrix)
 
-    def map(self, function: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+    def map(self, function: Callable[[Any], np.ndarray], compact: bool = False) -> np.ndarray:
         """Apply a function to the design matrix, some rows at a time, and stack the results."""
         n, width = len(self.usable), len(self.coding.names)
-        if len(pieces := row_slices(n, width)) <= 1:
-            return function(self.coding.matrix(self.values, n) if n else np.empty((0, width)))
-        matrices = (self.coding.matrix(take(self.values, s), s.stop - s.start) for s in pieces)
-        return np.concatenate([function(matrix) for matrix in matrices])
+        if not n:
+            return function(np.empty((0, width)))
+        found = [
+            function(self.coding.matrix(take(self.values, rows), rows.stop - rows.start, compact))
+            for rows in row_slices(n, min(width, 30) if compact else width)
+        ]
+        return np.concatenate(found) if found[1:] else found[0]
 
     def spread(self, values: np.ndarray) -> np.ndarray:
         """Put the usable rows' values in their places, with NaN for the other rows."""

@@ -55,6 +55,8 @@ class Part:
         function: Any = self.node.function
         if not self.trusted:
             values = [_hand_over(c, v) for c, v in zip(self.children, values, strict=True)]
+        elif self.node.kind == "logic":
+            values = [v.plain() if isinstance(v, Labels) else v for v in values]
         if self.node.kind == "arithmetic" or (values and isinstance(values[0], np.ufunc)):
             values = [_widen(value) for value in values]
         if self.node.kind in ("arithmetic", "logic"):
@@ -129,12 +131,18 @@ class Learner:
             takes_labels = function.__name__ in ("factor", "relevel")
             plain = takes_labels or all(isinstance(value, np.ndarray) for _, value in rows)
             return plain and not any(self.n in shape for shape in fixed)
+        ufunc = isinstance(function, np.ufunc) and function.signature is None
         elementwise = (
             part.node.kind in ("arithmetic", "logic")
-            or (isinstance(function, np.ufunc) and function.signature is None)
+            or (ufunc and function.nin == len(values) - 1)  # one more would be written to
             or any(function is known for known in ELEMENTWISE)
         )
-        plain = all(isinstance(v, np.ndarray) and v.dtype.kind in "biuf" for _, v in rows)
+        plain = all(
+            v.dtype.kind in "biuf"
+            if isinstance(v, np.ndarray)
+            else part.node.kind == "logic" and isinstance(v, Labels)
+            for _, v in rows
+        )
         return elementwise and plain and part.node.bare and not any(fixed)
 
     @cached_property

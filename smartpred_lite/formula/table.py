@@ -62,6 +62,10 @@ class Labels:
             )
         return codes
 
+    def plain(self) -> np.ndarray:
+        """Give each row's label."""
+        return np.fromiter([*self.levels, None], object)[self.codes]
+
     def seen(self) -> list[Any]:
         """List the levels that occur."""
         counts = np.bincount(self.codes + 1, minlength=len(self.levels) + 1)[1:].tolist()
@@ -261,7 +265,7 @@ def as_series(column: Column) -> pd.Series:
         return pd.Series(column, copy=True)
     if column.declared:
         return pd.Series(pd.Categorical.from_codes(column.codes, column.levels))
-    return pd.Series(np.array([*column.levels, None], object)[column.codes])
+    return pd.Series(column.plain())
 
 
 def refuse_numbers_as_text(name: str, column: Column) -> None:

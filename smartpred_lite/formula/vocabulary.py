@@ -1,6 +1,7 @@
 """The names that every formula knows, with R's meanings."""
 
 from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,14 @@ def round_to(x: Any, digits: int = 0) -> Any:
     return np.round(x, int(digits))
 
 
+def pmin(*values: Any) -> Any:
+    return reduce(np.minimum, values)
+
+
+def pmax(*values: Any) -> Any:
+    return reduce(np.maximum, values)
+
+
 def cbind(*columns: Any) -> np.ndarray:
     return np.column_stack(np.broadcast_arrays(*columns) if np.ndim(columns[-1]) == 0 else columns)
 
@@ -35,7 +44,7 @@ def factor(x: Any, levels: Any = None) -> Labels:
     labels = column if isinstance(column, Labels) else Labels.of(column)
     order = labels.levels if labels.declared else sorted(labels.seen())
     if levels is not None:
-        order = pd.unique(np.array(levels, object)).tolist()
+        order = pd.unique(np.array(levels, object, ndmin=1)).tolist()
     if levels is not None and (unlisted := [v for v in labels.seen() if v not in order]):
         raise SmartpredError(f"{listing(unlisted)} is not among the levels {listing(order)}.")
     return Labels(labels.recode(order), order)
@@ -72,7 +81,7 @@ VOCABULARY: dict[str, Any] = {
     **dict(I=identity, offset=identity, cbind=cbind, c=_combine, as_numeric=as_numeric),
     **dict(factor=factor, C=factor, as_factor=factor, relevel=relevel),
     **dict(log=log, round=round_to, ceiling=np.ceil, asin=np.arcsin, acos=np.arccos),
-    **dict(atan=np.arctan, pmin=np.minimum, pmax=np.maximum, ifelse=np.where),
+    **dict(atan=np.arctan, pmin=pmin, pmax=pmax, ifelse=np.where),
     **dict(min=_of_all(pd.Series.min), max=_of_all(pd.Series.max), sum=_of_all(pd.Series.sum)),
     **dict(mean=_of_one(np.mean), median=_of_one(np.median), length=len),
     **dict(var=_of_one(np.var, ddof=1), sd=_of_one(np.std, ddof=1)),
@@ -84,5 +93,5 @@ VOCABULARY: dict[str, Any] = {
 }
 
 # Functions whose value for a row is known to depend on that row and their record alone.
-ELEMENTWISE = (identity, log, round_to, cbind, np.where)
+ELEMENTWISE = (identity, log, round_to, pmin, pmax, cbind, np.where)
 LEARNERS = (bs, ns, poly, scale, cut, qcut, factor, relevel)

@@ -25,7 +25,7 @@ class Fit:
 
     def __init__(self, training: Training) -> None:
         self.design = Design(training)
-        self.coordinates = Coordinates(self.design.matrix, training.formula.intercept)
+        self.coordinates = Coordinates(self.design.matrix(compact=True), training.formula.intercept)
         if len(self.coordinates.aliased):
             self._report_aliasing()
 
@@ -84,7 +84,7 @@ class Fit:
     @property
     def n_obs(self) -> int:
         """The number of rows that were used."""
-        return len(self.design.matrix)
+        return len(self.design.training.used)
 
     @property
     def n_dropped(self) -> int:
@@ -113,7 +113,7 @@ class Fit:
     def design_matrix(self, new: Any = None) -> pd.DataFrame:
         """Give the columns that the formula makes, for the training rows or for new ones."""
         if new is None:
-            return pd.DataFrame(self.design.matrix, self.index, self.design.names, copy=True)
+            return pd.DataFrame(self.design.matrix(), self.index, self.design.names)
         rows = self.design.encode(new)
         return pd.DataFrame(rows.spread(rows.matrix()), rows.table.index, self.design.names)
 

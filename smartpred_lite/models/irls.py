@@ -72,14 +72,13 @@ def _iterate(x: np.ndarray, y: np.ndarray, w: Any, offset: Any, model: Model) ->
     if not np.isfinite(deviance):  # such as a log link with y = 0, where R asks for a start
         eta = level()
         mu, deviance = model.assess(y, w, eta)
-    beta, explained = None, eta - offset
+    beta = None
     for iteration in range(1, MAX_ITERATIONS + 1):
-        slope = link.slope(eta, mu)
-        gain = slope / family.variance(mu)
-        weights = slope * gain if w is None else w * slope * gain
-        working = (y - mu) / slope
+        weights, working = _linearise(y, w, eta, mu, model)
+        if beta is None:
+            working += eta - offset
         # After the first pass, solve for the change: rounding errors then correct themselves.
-        step, root = least_squares(x, working + explained if beta is None else working, weights)
+        step, root = least_squares(x, working, weights)
         proposal = step if beta is None else beta + step
         ceiling = np.inf if beta is None else deviance + 1e-9 * abs(deviance) + 1e-13
         blocked = False
@@ -93,13 +92,15 @@ def _iterate(x: np.ndarray, y: np.ndarray, w: Any, offset: Any, model: Model) ->
             proposal = (proposal + beta) / 2
         else:
             break
-        change, moved = abs(new_deviance - deviance), new_eta - eta
+        change, moved = abs(new_deviance - deviance), np.subtract(new_eta, eta, out=working)
         beta, eta, mu, deviance = proposal, new_eta, new_mu, new_deviance
         if blocked or change >= 1e-8 * (abs(deviance) + 0.1):
             continue
         if family.discrete and model.low == -np.inf and np.abs(moved).max() > 0.01:
             _refuse_separation(y, moved, family.high)
             continue
+        if family.discrete and _at_the_edge(eta, model):
+            break
         # R's 0.1 is in the deviance's units, and stops too soon where those are tiny.
         scale = deviance if family.discrete or deviance > 0.1 else model.assess(y, w, level())[1]
         if family.discrete or change <= 1e-8 * (abs(deviance) + min(0.1, scale)) + 1e-300:
@@ -108,6 +109,23 @@ def _iterate(x: np.ndarray, y: np.ndarray, w: Any, offset: Any, model: Model) ->
         f"The fit did not converge: the best {family.name} model with the {link.name} link may "
         "put a mean at the edge of its range, or at infinity. Try another link or fewer terms."
     )
+
+
+def _linearise(
+    y: np.ndarray, w: Any, eta: np.ndarray, mu: np.ndarray, model: Model
+) -> tuple[Any, Any]:
+    """Give the working weights and the working residuals."""
+    slope = model.link.slope(eta, mu)
+    weights = slope / model.family.variance(mu) * slope
+    return weights if w is None else w * weights, (y - mu) / slope
+
+
+def _at_the_edge(eta: np.ndarray, model: Model) -> bool:
+    """Has a mean run into the end of what the link allows? Standard errors mean nothing there."""
+    if model.low == -np.inf and model.high > 0:
+        return False
+    room = np.minimum(eta - model.low, model.high - eta)
+    return bool(room.min() < 1e-6 * room.mean())
 
 
 def _refuse_separation(y: np.ndarray, moved: np.ndarray, high: float) -> None:

@@ -13,15 +13,13 @@ ALIASED = 1e-7  # R's rule: a column is aliased if no more than this share of it
 WELL_CONDITIONED = 1e-6
 
 
-def least_squares(x: np.ndarray, y: np.ndarray, w: Any = None) -> tuple[np.ndarray, np.ndarray]:
+def least_squares(x: Any, y: np.ndarray, w: Any = None) -> tuple[np.ndarray, np.ndarray]:
     """Minimise sum(w * (y - x @ b)**2). Give b, and the triangle r with r'r = x'Wx.
 
     The normal equations are several times faster than QR, and are used only when they lose no
     more than six of the sixteen digits.
     """
-    gram, moment = 0.0, 0.0
-    for a, b in _weighted(x, y, w):
-        gram, moment = gram + a.T @ a, moment + b @ a
+    gram, moment = _cross_products(x, y, w)
     root = _cholesky(gram)
     if root is not None:
         return lapack.dpotrs(root, moment)[0], root
@@ -31,13 +29,29 @@ def least_squares(x: np.ndarray, y: np.ndarray, w: Any = None) -> tuple[np.ndarr
     return np.full(len(root), np.nan) if singular else solution, root
 
 
-def _weighted(x: np.ndarray, y: np.ndarray, w: Any) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def _cross_products(x: Any, y: np.ndarray, w: Any) -> tuple[Any, Any]:
+    if not isinstance(x, np.ndarray):
+        weighted = x.T.tocsr()
+        if w is not None:
+            weighted.data *= w[weighted.indices]
+        return (weighted @ x).toarray(), weighted @ y
+    gram, moment = 0.0, 0.0
+    for a, b in _weighted(x, y, w):
+        gram, moment = gram + a.T @ a, moment + b @ a
+    return gram, moment
+
+
+def _dense(x: Any) -> np.ndarray:
+    return x if isinstance(x, np.ndarray) else x.toarray()
+
+
+def _weighted(x: Any, y: np.ndarray, w: Any) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     for rows in row_slices(*x.shape):
         if w is None:
-            yield x[rows], y[rows]
+            yield _dense(x[rows]), y[rows]
         else:
             root = np.sqrt(w[rows])
-            yield x[rows] * root[:, None], y[rows] * root
+            yield _dense(x[rows]) * root[:, None], y[rows] * root
 
 
 def _cholesky(gram: Any) -> np.ndarray | None:
@@ -65,15 +79,22 @@ class Coordinates:
     intercept. Measuring it from its first value, the `origin`, loses nothing.
     """
 
-    def __init__(self, matrix: np.ndarray, intercept: bool) -> None:
+    def __init__(self, matrix: Any, intercept: bool) -> None:
         n, p = matrix.shape
-        sample = matrix[:: n // (2000 + 20 * p) + 1]
         self.origin: np.ndarray | None = None
         self.kept, self.aliased = np.arange(p), np.arange(0)
         self.relation = np.empty((p, 0))  # each aliased column in terms of the kept ones
-        if _cholesky(sample.T @ sample) is None:
+        # If some of the rows tell the columns apart, so do all of them.
+        samples = (matrix[::step] for step in dict.fromkeys([n // (2000 + 20 * p) + 1, 1]))
+        if all(_cholesky(_dense(sample.T @ sample)) is None for sample in samples):
+            matrix = _dense(matrix)
             self._look_closely(matrix, intercept)
-        self.matrix = self.reduce(matrix)
+        self.compact = self.reduce(matrix)  # the training rows, sparse if they were given so
+
+    @property
+    def matrix(self) -> np.ndarray:
+        """The training rows in these coordinates."""
+        return _dense(self.compact)
 
     def _look_closely(self, matrix: np.ndarray, intercept: bool) -> None:
         span, size = np.ptp(matrix, axis=0), np.abs(matrix[0])
@@ -100,7 +121,7 @@ class Coordinates:
         self.relation = np.linalg.solve(square[:, new], square[:, ~new])
 
     def _shift(self, matrix: np.ndarray) -> np.ndarray:
-        return matrix if self.origin is None else matrix - self.origin
+        return matrix if self.origin is None else _dense(matrix) - self.origin
 
     def reduce(self, matrix: np.ndarray) -> np.ndarray:
         """Take rows of the design matrix into these coordinates."""

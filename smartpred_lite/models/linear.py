@@ -91,7 +91,7 @@ class LinearFit(Fit):
             total = trials(design.response, design.formula.response)
             self.w = total if self.w is None else total * self.w
         check_range(self.y, self.w, design, model.family)
-        self.solution = self.solve(self.coordinates.matrix)
+        self.solution = self.solve(self.coordinates.compact)
 
     def solve(self, matrix: np.ndarray) -> Solution:
         """Fit the response to these columns."""
@@ -185,10 +185,11 @@ class LinearFit(Fit):
         return rows, total[rows.usable]
 
     def _eta(self, rows: Rows, beta: np.ndarray) -> np.ndarray:
-        return rows.map(lambda matrix: self.coordinates.reduce(matrix) @ beta) + rows.offset
+        reduce = self.coordinates.reduce
+        return rows.map(lambda matrix: reduce(matrix) @ beta, compact=True) + rows.offset
 
     def _eta_se(self, rows: Rows) -> np.ndarray:
-        variance = rows.map(lambda matrix: self._reach(self.coordinates.reduce(matrix)))
+        variance = rows.map(lambda x: self._reach(self.coordinates.reduce(x)), compact=True)
         return np.sqrt(self.dispersion * variance)
 
     def _reach(self, matrix: np.ndarray) -> np.ndarray:
@@ -280,7 +281,7 @@ class LinearFit(Fit):
     @property
     def leverage(self) -> pd.Series:
         """The diagonal of the hat matrix."""
-        x, weights = self.coordinates.matrix, self.solution.weights
+        x, weights = self.coordinates.compact, self.solution.weights
         hat = np.concatenate([self._reach(x[rows]) for rows in row_slices(*x.shape)])
         hat = hat if weights is None else hat * weights
         return pd.Series(np.where(hat > 1 - 1e-10, 1.0, hat), self.index)

@@ -62,6 +62,11 @@ class Posterior(Fit):
         return pd.DataFrame(self._values, columns=self._names(), copy=True)
 
     @property
+    def n_draws(self) -> int:
+        """The number of draws."""
+        return len(self._values)
+
+    @property
     def coef(self) -> pd.Series:
         """The coefficients' posterior means."""
         return self._of_coefficients(self._values.mean(axis=0))

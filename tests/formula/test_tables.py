@@ -192,3 +192,20 @@ def test_importing_stays_light():
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
     assert "smartpred_lite" in loaded.split()
     assert not {"matplotlib", "IPython", "nbformat", "scipy.stats"} & set(loaded.split())
+
+
+@pytest.mark.parametrize(
+    "terms", ["x + site", "0 + site * x", "site + site:poly(x, 2) + g", "site + g:z + I(x + 1e9)"]
+)
+@pytest.mark.parametrize("family", ["gaussian", "poisson"])
+def test_a_factor_with_many_levels_gives_what_its_columns_give(terms, family):
+    rng, n = np.random.default_rng(1), 4000
+    table = pd.DataFrame({"x": rng.random(n), "z": rng.random(n), "y": rng.poisson(5, n)})
+    table["site"], table["g"] = pd.Categorical(rng.integers(60, size=n)), rng.choice(list("ab"), n)
+    fit = sp.glm(f"y ~ {terms}", table, family)
+    columns = fit.design_matrix().drop(columns="Intercept", errors="ignore").assign(y=table.y)
+    plain = sp.glm("y ~ . - 1" if terms[0] == "0" else "y ~ .", columns, family)
+    for name in ("coef", "se", "leverage"):
+        assert_allclose(getattr(fit, name), getattr(plain, name), rtol=1e-6)
+    assert_allclose(fit.confidence_interval(table), plain.confidence_interval(columns))
+    assert_allclose(*(sp.anova(f)["deviance"].sum() for f in (fit, plain)))
