@@ -1,5 +1,8 @@
 """The jobs that are timed: ours, and the same job for each peer."""
 
+import contextlib
+import importlib
+import io
 import subprocess
 import sys
 from dataclasses import dataclass, field
@@ -15,6 +18,7 @@ from glum import GeneralizedLinearRegressor
 from scipy import stats
 
 import smartpred_lite as sp
+from smartpred_lite.formula import splines
 
 MAIN = "bs(x, df=5) + z * g"
 FAMILIES = {  # for each: its response, its link, and its form in statsmodels, glum and R
@@ -59,6 +63,11 @@ def table(n):
     )
 
 
+def bend(x):
+    """A function of the user's own, which the package cannot see into."""
+    return np.log1p(np.exp(x))
+
+
 def r_fit(family, formula, rows="d"):
     form = FAMILIES[family][4]
     return f"glm({formula}, {form}, {rows})" if form else f"lm({formula}, {rows})"
@@ -78,7 +87,7 @@ def formulaic_fit(family, formula, data):
 def glum_fit(family, formula, data):
     _, link, _, name, _ = FAMILIES[family]
     options = {"family": name, "link": link, "alpha": 0, "drop_first": True, "gradient_tol": 1e-6}
-    return GeneralizedLinearRegressor(formula=formula, **options).fit(data)
+    return GeneralizedLinearRegressor(formula=formula, **options).fit(data, context={"bend": bend})
 
 
 def fitting(n, family="gaussian", terms=MAIN, peer_terms=None):
@@ -87,17 +96,21 @@ def fitting(n, family="gaussian", terms=MAIN, peer_terms=None):
 
     def glum():  # its fit keeps no fitted values, so they are asked for outside the timing
         fit = glum_fit(family, theirs, data)
-        return lambda: fit.predict(data)
+        return lambda: fit.predict(data, context={"bend": bend})
+
+    def ours():
+        splines._pieces.cache_clear()  # as in a simulation, where each fit has other knots
+        return sp.glm(formula, data, family, link).fitted
 
     return Job(
         data,
-        lambda: sp.glm(formula, data, family, link).fitted,
+        ours,
         {
             "statsmodels": lambda: statsmodels_fit(family, theirs, data).fittedvalues,
             "statsmodels + formulaic": lambda: formulaic_fit(family, theirs, data)[0].fittedvalues,
             "glum": glum,
         },
-        {"R": ("", f"fitted({r_fit(family, formula)})")},
+        {"R": ("bend <- function(x) log1p(exp(x))", f"fitted({r_fit(family, formula)})")},
         tolerance=1e-3,
     )
 
@@ -196,6 +209,16 @@ def sampling(model):
     return Job(data, lambda: ours().draws, r=r, tolerance=0.15, effective=ours().ess.min())
 
 
+def checking():
+    exercise = importlib.import_module("smartpred_lite.classroom.keys.ch01").EXERCISES[-1]
+
+    def check():
+        with contextlib.redirect_stdout(io.StringIO()):
+            return sp.check(exercise.name, 0.5) is None
+
+    return Job(table(100), check)
+
+
 def importing():
     def load(module):
         return lambda: subprocess.run([sys.executable, "-c", f"import {module}"]).returncode
@@ -221,9 +244,8 @@ JOBS = {
         terms="bs(scale(x), df=5) + I((z - min(z))^2)",
         peer_terms="bs(scale(x), df=5) + I((z - z.min())**2)",
     ),
-    "lm, a probed term, 1,000 rows": lambda: fitting(
-        1000, terms="x + ifelse(g == 'a', z, 0)", peer_terms="x + np.where(g == 'a', z, 0)"
-    ),
+    "lm, a probed term, 1,000 rows": lambda: fitting(1000, terms="x + bend(z)"),
+    "lm, a probed term, 300,000 rows": lambda: fitting(300_000, terms="x + bend(z)"),
     "binomial glm, 3,000 rows": lambda: fitting(3000, "binomial"),
     "binomial glm, 300,000 rows": lambda: fitting(300_000, "binomial"),
     "gamma glm, 300,000 rows": lambda: fitting(300_000, "gamma"),
@@ -239,5 +261,6 @@ JOBS = {
     "gamma CRPS, 1,000 rows": lambda: asking_a_mixture("gamma", "crps"),
     "bayes_lm intervals, 1,000 rows": lambda: asking_a_mixture("bayes", "interval"),
     "bayes_lm CRPS, 1,000 rows": lambda: asking_a_mixture("bayes", "crps"),
+    "check": checking,
     "import": importing,
 }

@@ -98,8 +98,12 @@ class Coding:
             entries += [entry for entry, _ in cells]
             places += [place for _, place in cells]
             start += width
-        flat = [np.column_stack(lists).ravel() for lists in (entries, places)]
-        return csr_array((*flat, np.arange(n + 1) * len(places)), shape=(n, len(self.names)))
+        flat = (
+            np.stack(entries, 1, dtype=float).ravel(),
+            np.stack(places, 1, dtype=np.int32).ravel(),
+        )
+        starts = np.arange(n + 1, dtype=np.int32) * len(places)
+        return csr_array((*flat, starts), shape=(n, len(self.names)))
 
 
 def _levels(name: str, block: Labels) -> list[Any]:

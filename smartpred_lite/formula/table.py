@@ -273,7 +273,9 @@ def refuse_numbers_as_text(name: str, column: Column) -> None:
     if not isinstance(column, Labels) or column.declared:
         return
     texts = column.levels[:: len(column.levels) // 5000 + 1]
-    if texts and all(_LOOKS_LIKE_DATE.fullmatch(text) for text in texts):
+    if not any(map(str.isdigit, "".join(texts))):
+        return
+    if all(_LOOKS_LIKE_DATE.fullmatch(text) for text in texts):
         raise SmartpredError(
             f"{name!r} holds dates written as text: {listing(texts, 3)}. Convert it with "
             f"pd.to_datetime, or write factor({name}) if each date is a group."
