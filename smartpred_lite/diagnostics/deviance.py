@@ -60,7 +60,7 @@ def _sequence(fit: LinearFit) -> list[tuple[str, int, float]]:
             deviance = fit.deviance + np.sum((solution.root @ solution.beta)[rank:] ** 2)
         elif rank:
             try:
-                deviance = fit.solve(fit.coordinates.matrix[:, :rank]).deviance
+                deviance = fit.solve(fit.coordinates.compact[:, :rank]).deviance
             except SmartpredError as error:
                 warn(f"The model that stops at {name} has a deviance of NaN. {error}")
                 deviance = np.nan

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import special
 
 from ..errors import SmartpredError
+from ..formula.vocabulary import factor
 from ..models.drawing import axes, plain
 from ..models.linear import LinearFit, require_linear
 from .folds import per_row
@@ -14,6 +15,7 @@ from .folds import per_row
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+_MARKERS = "o^sDvP"
 _GUIDE: dict[str, Any] = {"color": "0.6", "linewidth": 1, "zorder": 0}
 
 
@@ -23,6 +25,7 @@ def plot_residuals(
     against: str = "link",
     ax: "Axes | None" = None,
     seed: int | None = 0,
+    by: str | None = None,
     **style: Any,
 ) -> "Axes":
     """Plot residuals, and return the axes.
@@ -36,6 +39,8 @@ def plot_residuals(
         column of the table, in the model or not.
     seed
         For the quantile residuals of a discrete family.
+    by
+        The name of a column whose groups each get their own marker.
     **style
         Passed to matplotlib's ``scatter``.
 
@@ -56,11 +61,20 @@ def plot_residuals(
     label, x = own.get(against) or (against, per_row(fit.design.training, against, "against"))
     ax = axes(ax)
     if x.dtype == object or isinstance(fit.data.dtypes.get(label), pd.CategoricalDtype):
-        groups = pd.Categorical(fit.data[against]).remove_unused_categories()
-        x = np.where(groups.codes < 0, np.nan, groups.codes)
-        ax.set_xticks(range(len(groups.categories)), map(plain, groups.categories))
-        ax.set_xlim(-0.5, len(groups.categories) - 0.5)
-    ax.scatter(x, residuals, **{**_dots(fit), **normalize_kwargs(style, PathCollection)})
+        x, levels = _groups(fit, against)
+        ax.set_xticks(range(len(levels)), levels)
+        ax.set_xlim(-0.5, len(levels) - 0.5)
+    style = {**_dots(fit), **normalize_kwargs(style, PathCollection)}
+    if by is None:
+        ax.scatter(x, residuals, **style)
+    else:
+        codes, levels = _groups(fit, by)
+        if len(levels) > len(_MARKERS) or np.isnan(codes).any():
+            raise SmartpredError(f"by= takes a column of up to {len(_MARKERS)} groups, no gaps.")
+        for i, level in enumerate(levels):
+            own_style = {"marker": _MARKERS[i], "label": f"{plain(by)} {level}", **style}
+            ax.scatter(x[codes == i], residuals[codes == i], **own_style)
+        ax.legend()
     ax.axhline(0, **_GUIDE)
     ax.set(
         xlabel=plain(label), ylabel=f"{kind.capitalize() if kind == 'pearson' else kind} residual"
@@ -112,6 +126,14 @@ def plot_diagnostics(fit: LinearFit, axs: Any = None, seed: int | None = 0) -> n
     influence.annotate(name, spot, (6 * side, 0), textcoords="offset points", **align)
     influence.set(title="Influence: no row apart?", xlabel="leverage", ylabel="Cook's distance")
     return np.asarray(axs)
+
+
+def _groups(fit: LinearFit, name: str) -> tuple[np.ndarray, list[str]]:
+    """Number each row's group, with NaN for none, and name the groups."""
+    training = fit.design.training
+    labels = factor(training.original.read(name)[training.used])
+    codes = labels.recode(levels := labels.seen())
+    return np.where(codes < 0, np.nan, codes), [plain(level) for level in levels]
 
 
 def _dots(fit: LinearFit) -> dict[str, Any]:

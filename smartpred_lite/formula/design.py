@@ -93,7 +93,8 @@ class Design:
         """Give the response of the rows that have one, and mark those rows."""
         variable = self.response_variable
         columns, usable = self.read(table, variable.columns(forget=False))
-        return variable.evaluate(columns, int(usable.sum())), usable
+        n = int(usable.sum())
+        return (variable.evaluate(columns, n) if n else self.response[:0]), usable
 
     def remembered(self) -> list[tuple[str, str, Any]]:
         """List what each variable keeps: its name, what the thing is, and the value."""

@@ -18,7 +18,7 @@ from .families import Model, whole
 from .fit import Fit
 from .irls import Separation, Solution, irls
 from .mixtures import family_mixtures
-from .predictive import Predictive, central
+from .predictive import Predictive, central, generator
 from .report import Report, short
 from .response import check_range, trials, two_labels
 
@@ -154,7 +154,7 @@ class LinearFit(Fit):
         observation is the proportion of successes.
         """
         df, rows = self._df(), self.encode(new)
-        if self.dispersion <= 1e-28 * np.mean(self.y**2 / self.model.family.variance(self.y + 0.5)):
+        if self._fits_exactly:
             raise SmartpredError(
                 "The model fits every row exactly, so it has no spread to predict."
             )
@@ -180,7 +180,8 @@ class LinearFit(Fit):
                 f"Only the total counts. {error}"
             ) from None
         total = np.full(len(known), np.nan)
-        total[known] = trials(counts, name)
+        if known.any():
+            total[known] = trials(counts, name)
         rows = rows.without(~known[rows.usable])
         return rows, total[rows.usable]
 
@@ -205,6 +206,11 @@ class LinearFit(Fit):
             f"into no mean that the {self.family} family can have."
         )
         return rows.without(~valid, why), eta[valid]
+
+    @cached_property
+    def _fits_exactly(self) -> bool:
+        gaps = np.abs(self.y - self.solution.mu)
+        return not self.model.family.discrete and gaps.max() <= 1e-14 * np.abs(self.y).max()
 
     def _df(self) -> float:
         """Give the degrees of freedom of the dispersion: infinite if it is known."""
@@ -313,9 +319,7 @@ class LinearFit(Fit):
             )
             share = family.cdf(y, mu, phi)
             if family.discrete:
-                share -= np.random.default_rng(seed).random(len(y)) * np.exp(
-                    family.log_p(y, mu, phi)
-                )
+                share -= generator(seed).random(len(y)) * np.exp(family.log_p(y, mu, phi))
             values = special.ndtri(np.clip(share, 1e-16, 1 - 1e-16))
         return pd.Series(values, self.index)
 

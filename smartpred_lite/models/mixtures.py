@@ -217,6 +217,7 @@ def family_mixtures(
             doubt, se if model.low == -np.inf and not model.linear else 2 * se / room
         )
         near = se > room / 4
+        doubt = np.where(near, np.maximum(doubt, 5), doubt)
         lost = special.stdtr(df, (model.low - eta[near]) / se[near])
         near[near] = lost + special.stdtr(df, (eta[near] - model.high) / se[near]) > 0.01
     if near.any():

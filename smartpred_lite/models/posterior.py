@@ -8,12 +8,12 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from ..errors import SmartpredError, warn, whole_number
+from ..errors import warn, whole_number
 from ..formula.training import Training
 from ..progress import progress
 from .fit import Fit
 from .mixing import chain_count, mixing
-from .predictive import NUMBERS_AT_A_TIME
+from .predictive import NUMBERS_AT_A_TIME, generator
 from .report import Report
 
 LEAST_ESS, MOST_RHAT = 100, 1.05
@@ -29,11 +29,7 @@ class Posterior(Fit):
     def __init__(self, training: Training, **settings: Any) -> None:
         super().__init__(training)
         self.settings = deepcopy(settings)
-        try:
-            rng = np.random.default_rng(settings.pop("seed"))
-        except (TypeError, ValueError):
-            raise SmartpredError("seed must be a whole number, 0 or more, or None.") from None
-        self._values = self._sample(rng=rng, **settings)
+        self._values = self._sample(rng=generator(settings.pop("seed")), **settings)
         if doubt := self._doubt():
             warn(f"{doubt} {self.remedy}")
 

@@ -71,3 +71,16 @@ def test_the_panel_suits_the_family(response, family, kind):
 def test_bad_input(call, message):
     with pytest.raises(sp.SmartpredError, match=message):
         call()
+
+
+def test_groups_get_their_own_markers():
+    clotting = sp.datasets.load_clotting()
+    fit = sp.glm("time ~ log(conc)", clotting, "gamma")
+    ax = sp.plot_residuals(fit, against="conc", by="lot")
+    for lot, dots in enumerate(ax.collections, 1):
+        rows = clotting["lot"] == lot
+        expected = np.column_stack([clotting["conc"][rows], fit.residuals("pearson")[rows]])
+        np.testing.assert_allclose(dots.get_offsets(), expected)
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == ["lot 1", "lot 2"]
+    with pytest.raises(sp.SmartpredError, match="up to 6 groups"):
+        sp.plot_residuals(fit, by="conc")
