@@ -1,0 +1,162 @@
+"""Answer keys for chapter 9, Analysis of deviance."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+import smartpred_lite as sp
+from smartpred_lite.classroom import Choice, Function, Value
+from smartpred_lite.models.linear import LinearFit
+
+STRAIGHT = "lot * log(conc)"
+BENT = "lot * log(conc) + I(log(conc)^2)"
+
+
+def fit_time(terms: str, family: str = "inverse_gaussian") -> LinearFit:
+    return sp.glm(f"time ~ {terms}", sp.datasets.load_clotting(), family, "inverse")
+
+
+def lot_row() -> dict[str, str]:
+    old, new = (sp.anova(fit_time(terms)).loc["lot"] for terms in (STRAIGHT, "lot + log(conc)"))
+    change = {
+        name: round(new[name] / old[name], 3) for name in ("deviance", "resid_df", "F", "p_value")
+    }
+    return {
+        name: "same" if r == 1 else "larger" if r > 1 else "smaller" for name, r in change.items()
+    }
+
+
+def bend_test(family: str = "gamma") -> Any:
+    return sp.anova(fit_time(STRAIGHT, family), fit_time(BENT, family)).iloc[1]
+
+
+def f_test(
+    small: LinearFit, large: LinearFit, dispersion: float | None = None, q: int | None = None
+) -> tuple[float, float]:
+    q = q or small.resid_df - large.resid_df
+    f = (small.deviance - large.deviance) / q / (dispersion or large.dispersion)
+    return f, special.fdtrc(q, large.resid_df, f)
+
+
+def on_new_fits(test: Callable[..., Any]) -> list[Any]:
+    # Noisy data, so that the p-values are moderate and the estimates of dispersion differ.
+    rng, x = np.random.default_rng(9), np.linspace(0, 2, 24)
+    data = {"x": x, "g": list("abcd") * 6, "y": rng.gamma(1.5, np.exp(x / 2))}
+    none, line, groups = (sp.glm(f"y ~ {t}", data, "gamma", "log") for t in ("1", "x", "x + g"))
+    return [test(none, line), test(line, groups), test(none, groups)]
+
+
+def power() -> float:
+    """Use the non-central F distribution, which is within 0.03 of a long simulation."""
+    df = fit_time(BENT).resid_df
+    needed = special.fdtri(1, df, 0.95)
+    return float(1 - special.ncfdtr(1, df, bend_test("inverse_gaussian")["F"], needed))
+
+
+def strike_fit(family: str, link: str | None = "log") -> LinearFit:
+    from statsmodels.datasets import strikes
+
+    return sp.glm("duration ~ iprod", strikes.load_pandas().data, family, link)
+
+
+def strike_verdict(kind: str = "pearson", link: str | None = "log") -> dict[str, float]:
+    poisson = strike_fit("poisson")
+    return {
+        "dispersion": (poisson.residuals(kind) ** 2).sum() / poisson.resid_df,
+        "gamma_p": sp.anova(strike_fit("gamma", link))["p_value"].iloc[1],
+    }
+
+
+EXERCISES = [
+    Choice(
+        "deviance-same-row",
+        hint="Which two models does the lot row compare? And which model supplies the dispersion?",
+        options=["smaller", "same", "larger"],
+        expected=lot_row,
+        mistakes={
+            "The row compares the same two models, but F has a denominator too. Where does that "
+            "come from?": lambda: dict.fromkeys(lot_row(), "same"),
+            "Without the interaction, is the largest model's dispersion higher or lower?": lambda: (
+                lot_row() | {"F": "larger", "p_value": "smaller"}
+            ),
+            "A row's resid_df counts only the terms down to that row.": lambda: (
+                lot_row() | {"resid_df": "larger"}
+            ),
+            "A row's drop in deviance ignores the terms below it.": lambda: (
+                lot_row() | {"deviance": "larger"}
+            ),
+            "The p-value is the area beyond F, so the two move in opposite directions.": lambda: (
+                lot_row() | {"p_value": "smaller"}
+            ),
+        },
+    ),
+    Value(
+        "deviance-gamma-bend",
+        hint='Make both fits with family="gamma", and give both to sp.anova.',
+        expected=lambda: bend_test()["F"],
+        tolerance=0.006,
+        mistakes={
+            "That is the inverse Gaussian's F.": lambda: bend_test("inverse_gaussian")["F"],
+            "That is the drop in deviance, before scaling.": lambda: bend_test()["deviance"],
+            "That is the p-value. The question asks for F.": lambda: bend_test()["p_value"],
+            "In one fit's table the interaction comes last, so the squared term was tested "
+            "without it. Compare two fits.": lambda: sp.anova(fit_time(BENT, "gamma"))["F"].iloc[3],
+            "You divided by the smaller model's dispersion.": lambda: (
+                bend_test()["deviance"] / fit_time(STRAIGHT, "gamma").dispersion
+            ),
+        },
+    ),
+    Function(
+        "deviance-f-test",
+        hint="q is the difference between the two resid_df. For the tail, use stats.f.sf.",
+        expected=f_test,
+        trial=on_new_fits,
+        mistakes={
+            "It works for one added coefficient. Count how many the larger model adds.": (
+                lambda small, large: f_test(small, large, q=1)
+            ),
+            "Take the dispersion from the larger model.": (
+                lambda small, large: f_test(small, large, small.dispersion)
+            ),
+            "You estimated the dispersion from the deviance. Use the fit's own, Pearson's.": (
+                lambda small, large: f_test(small, large, large.deviance / large.resid_df)
+            ),
+            "F is right, but your p-value is the area below it.": (
+                lambda small, large: (f_test(small, large)[0], 1 - f_test(small, large)[1])
+            ),
+            "Return F first and the p-value second.": lambda small, large: f_test(small, large)[
+                ::-1
+            ],
+        },
+    ),
+    Value(
+        "deviance-power",
+        hint="Draw times with rng.wald(bent.fitted, 1 / bent.dispersion), fit both formulas to "
+        "them, and keep the p-value from sp.anova.",
+        expected=power,
+        tolerance=0.09,  # that approximation, and four simulation standard errors
+        mistakes={
+            "That is about the rate of false alarms. Simulate from the model with the bend, and "
+            "count the p-values below 0.05.": 0.05,
+            "You counted the experiments that miss the bend.": lambda: 1 - power(),
+            "Every experiment found it. Are you fitting the new times, or the real ones?": 1.0,
+        },
+    ),
+    Value(
+        "deviance-strikes",
+        hint='Square and sum fit.residuals("pearson"), and divide by fit.resid_df. The gamma '
+        'fit needs link="log".',
+        expected=strike_verdict,
+        relative=0.005,
+        mistakes={
+            "A Poisson fit's dispersion attribute is 1 by assumption. Work the estimate out from "
+            "the residuals.": lambda: strike_verdict() | {"dispersion": 1.0},
+            "You used deviance residuals, which are the default. Ask for Pearson's.": lambda: (
+                strike_verdict("deviance")
+            ),
+            "Your gamma fit has its default link, the inverse.": lambda: strike_verdict(link=None),
+        },
+    ),
+]
