@@ -1,0 +1,174 @@
+"""Answer keys for chapter 10, Cross-validation."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import smartpred_lite as sp
+from smartpred_lite.classroom import Choice, Function, Value
+from smartpred_lite.models.linear import LinearFit
+
+CHANGES = {
+    "training_extra": "down",
+    "loo_extra": "either",
+    "loo_seed": "same",
+    "five_seed": "either",
+}
+
+
+def training_rmse(fit: LinearFit) -> float:
+    return float(np.sqrt(np.mean(fit.residuals("response") ** 2)))
+
+
+def with_bend(
+    score: Callable[[LinearFit], float] = lambda fit: sp.cross_validate(fit).rmse,
+    family: str = "inverse_gaussian",
+    bend: str = " + I(log(conc)^2)",
+) -> dict[str, float]:
+    formula, clotting = "time ~ lot * log(conc)" + bend, sp.datasets.load_clotting()
+    return {link: score(sp.glm(formula, clotting, family, link)) for link in ("inverse", "log")}
+
+
+def predict_held_out(formula: str, data: pd.DataFrame, labels: np.ndarray) -> pd.Series:
+    return sp.cross_validate(sp.lm(formula, data), folds=labels).predictions
+
+
+def fold_by_fold(formula: str, data: pd.DataFrame, labels: np.ndarray) -> np.ndarray:
+    return predict_held_out(formula, data, labels).to_numpy()[np.argsort(labels, kind="stable")]
+
+
+def trained_on_the_fold(formula: str, data: pd.DataFrame, labels: np.ndarray) -> pd.Series:
+    return pd.concat(sp.lm(formula, rows).fitted for _, rows in data.groupby(labels)).loc[
+        data.index
+    ]
+
+
+def on_new_rows(predict: Callable[..., Any]) -> Any:
+    rng = np.random.default_rng(10)
+    x = rng.uniform(0, 4, 21)
+    data = pd.DataFrame({"x": x, "z": 9 + x**2 + rng.normal(size=21)}, rng.permutation(21) + 100)
+    return predict("z ~ ns(x, df=3)", data, np.array(["east", "north", "west"] * 7))
+
+
+def own_rows_rmse(observed: pd.Series, predictions: pd.DataFrame) -> pd.Series:
+    return (predictions.sub(observed, axis=0) ** 2).mean() ** 0.5
+
+
+def fair_rmse(observed: pd.Series, predictions: pd.DataFrame) -> pd.Series:
+    return own_rows_rmse(observed, predictions.dropna())
+
+
+def on_gappy_predictions(score: Callable[..., Any]) -> Any:
+    observed = pd.Series([12.0, 30, 7, 55, 21, 16], index=[3, 5, 8, 9, 14, 20])
+    predictions = {
+        "a": [10, 33, 8, np.nan, 20, 19],
+        "b": [np.nan, 26, 9, 80, 25, 15],
+        "c": [19, 31, 5, 41, 22, 18],
+    }
+    return score(observed, pd.DataFrame(predictions, observed.index))
+
+
+def by_degree(
+    score: Callable[[LinearFit], float] = lambda fit: (
+        sp.cross_validate(fit, np.arange(fit.n_obs) % 5).rmse
+    ),
+) -> list[float]:
+    from statsmodels.datasets import engel
+
+    households = engel.load_pandas().data
+    return [score(sp.lm(f"foodexp ~ poly(income, {d})", households)) for d in (1, 2, 3)]
+
+
+EXERCISES = [
+    Choice(
+        "folds-what-changes",
+        hint="Can least squares do worse with one more column? And what does the seed decide?",
+        options=["down", "up", "same", "either"],
+        expected=CHANGES,
+        mistakes={
+            "A useless column usually hurts held-out predictions. Is it sure to?": (
+                CHANGES | {"loo_extra": "up"}
+            ),
+            "A held-out row has no say in the new coefficient, so it need not gain from it.": (
+                CHANGES | {"loo_extra": "down"}
+            ),
+            "How many ways are there to put each row in a fold of its own?": (
+                CHANGES | {"loo_seed": "either"}
+            ),
+            "Least squares could give the new column a coefficient of zero. It picks another only "
+            "to fit better.": CHANGES | {"training_extra": "either"},
+            "The seed decides which rows share a fold.": CHANGES | {"five_seed": "same"},
+        },
+    ),
+    Value(
+        "folds-bend",
+        hint="Make each fit with sp.glm, pass it to sp.cross_validate, and read .rmse.",
+        expected=with_bend,
+        tolerance=0.006,
+        mistakes={
+            "Those are errors on the training rows.": lambda: with_bend(training_rmse),
+            "Those are mean absolute errors.": lambda: with_bend(
+                lambda fit: sp.cross_validate(fit).mae
+            ),
+            "Those models have no squared term.": lambda: with_bend(bend=""),
+            "Name the family: without it, sp.glm fits the normal.": lambda: with_bend(
+                family="gaussian"
+            ),
+        },
+    ),
+    Function(
+        "folds-by-hand",
+        hint="Start with an empty array. For each label in np.unique(labels), fit to the other "
+        "rows and fill in that fold's places.",
+        expected=predict_held_out,
+        trial=on_new_rows,
+        mistakes={
+            "Those are fitted values: your fit saw the rows that it predicts.": (
+                lambda formula, data, labels: sp.lm(formula, data).fitted
+            ),
+            "The values are right, but they come fold by fold. Put each in its row's place.": (
+                fold_by_fold
+            ),
+            "You trained on the fold itself. Train on all the other rows.": trained_on_the_fold,
+            "You left out one row at a time. Hold out all the rows that share a label.": (
+                lambda formula, data, labels: predict_held_out(formula, data, np.arange(len(data)))
+            ),
+        },
+    ),
+    Function(
+        "folds-equal-terms",
+        hint="predictions.dropna() keeps the rows with no gap in any column.",
+        expected=fair_rmse,
+        trial=on_gappy_predictions,
+        mistakes={
+            "Each model was scored on its own rows, since pandas skips NaN when it averages. "
+            "A gap in one column must remove that row for all.": own_rows_rmse,
+            "Those are mean squared errors. Take the root.": (
+                lambda observed, predictions: fair_rmse(observed, predictions) ** 2
+            ),
+            "You dropped the models that have gaps. Drop the rows.": (
+                lambda observed, predictions: fair_rmse(observed, predictions.dropna(axis=1))
+            ),
+        },
+    ),
+    Value(
+        "folds-food-degree",
+        hint="Put the degree in the formula with an f-string, and pass folds=labels.",
+        expected=by_degree,
+        tolerance=0.51,
+        mistakes={
+            "Those are errors on the training rows.": lambda: by_degree(training_rmse),
+            "Those are mean absolute errors.": lambda: by_degree(
+                lambda fit: sp.cross_validate(fit, np.arange(fit.n_obs) % 5).mae
+            ),
+            "Those folds were dealt at random. Use the labels given.": lambda: by_degree(
+                lambda fit: sp.cross_validate(fit, 5).rmse
+            ),
+            "That is leave-one-out, the default. Use the labels given.": lambda: by_degree(
+                lambda fit: sp.cross_validate(fit).rmse
+            ),
+        },
+    ),
+]
