@@ -151,6 +151,21 @@ def validating(n, family, terms, folds):
     return Job(data, ours, {"statsmodels, a loop": loop}, {"R, a loop": (setup, code)})
 
 
+def shortcut():
+    """The fit is timed too, since statsmodels does part of this work when it fits."""
+    data, formula = table(100_000), "y ~ x + z * g"
+
+    def peer():
+        return data.y - formulaic_fit("gaussian", formula, data)[0].get_influence().resid_press
+
+    return Job(
+        data,
+        lambda: sp.cross_validate(sp.lm(formula, data)).predictions,
+        {"statsmodels + formulaic": peer},
+        {"R": ("", f"d$y - rstandard(lm({formula}, d), type='predictive')")},
+    )
+
+
 def analysing(n, family):
     data, formula = table(n), f"{FAMILIES[family][0]} ~ g + x + z + g:z"
     fit, peers = sp.glm(formula, data, family), {}
@@ -254,6 +269,7 @@ JOBS = {
     "anova, lm, 100 rows": lambda: analysing(100, "gaussian"),
     "anova, Poisson, 100,000 rows": lambda: analysing(100_000, "poisson"),
     "10-fold, lm, 100,000 rows": lambda: validating(100_000, "gaussian", "x + z * g", "fold"),
+    "lm and its leave-one-out, 100,000 rows": shortcut,
     "lm intervals, 100,000 rows": lambda: asking("interval"),
     "lm CRPS, 100,000 rows": lambda: asking("crps"),
     "lm log score, 100,000 rows": lambda: asking("log_score"),

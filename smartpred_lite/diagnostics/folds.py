@@ -1,5 +1,6 @@
 """Decide which rows are held out together."""
 
+from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
@@ -11,11 +12,24 @@ from ..formula.table import Labels, aligned, as_series
 from ..formula.training import Training
 from ..models.predictive import generator
 
-Fold = tuple[Any, np.ndarray]
+
+@dataclass
+class Folds:
+    """`folds[i]` is a fold's label, and the positions of its rows among those that the fit used."""
+
+    labels: Any
+    held: np.ndarray  # the positions, fold after fold
+    ends: np.ndarray  # where each fold ends in `held`
+
+    def __len__(self) -> int:
+        return len(self.ends)
+
+    def __getitem__(self, i: int) -> tuple[Any, np.ndarray]:
+        return self.labels[i], self.held[self.ends[i - 1] if i else 0 : self.ends[i]]
 
 
-def make_folds(training: Training, folds: Any, validation: Any, seed: int | None) -> list[Fold]:
-    """Give each fold's label, and the positions of its rows among those that the fit used."""
+def make_folds(training: Training, folds: Any, validation: Any, seed: int | None) -> Folds:
+    """Read the arguments of `cross_validate`."""
     n = len(training.used)
     if validation is not None:
         if isinstance(validation, Real):
@@ -26,15 +40,17 @@ def make_folds(training: Training, folds: Any, validation: Any, seed: int | None
             raise SmartpredError("validation takes a share such as 0.25, or True or False by row.")
         if held.all() or not held.any():
             raise SmartpredError("The validation set must hold some of the rows, and not all.")
-        return [("validation", held.nonzero()[0])]
+        return Folds(["validation"], held.nonzero()[0], held.sum(keepdims=True))
     if isinstance(folds, str) and folds == "loo":
-        return list(zip(training.table.index, np.arange(n)[:, None], strict=True))
+        return Folds(training.table.index, np.arange(n), np.arange(1, n + 1))
     if not isinstance(folds, str) and np.ndim(folds) == 0:
         folds = generator(seed).permutation(n) % whole_number("folds", folds, 2, n) + 1
     labels = Labels.of(per_row(training, folds, "folds"))
     if labels.codes.min() < 0 or len(labels.levels) < 2:
         raise SmartpredError("folds needs a label for every row, and two different labels or more.")
-    return [(level, (labels.codes == i).nonzero()[0]) for i, level in enumerate(labels.levels)]
+    return Folds(
+        labels.levels, labels.codes.argsort(kind="stable"), np.bincount(labels.codes).cumsum()
+    )
 
 
 def per_row(training: Training, given: Any, name: str) -> np.ndarray:

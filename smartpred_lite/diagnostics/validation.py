@@ -12,10 +12,11 @@ from ..errors import SmartpredError, UnsmartTermError, choose, collect_warnings,
 from ..formula.table import Labels, Table, aligned, as_series, take
 from ..formula.training import Training
 from ..models.fit import Fit
+from ..models.linear import LinearFit
 from ..models.predictive import Predictive
 from ..models.report import short
 from ..progress import progress
-from .folds import Fold, make_folds
+from .folds import Folds, make_folds
 
 SCORES = ("rmse", "mae", "crps", "log_score")
 CELLS_KEPT = 20_000_000  # beyond this, the folds' fits are made again when they are needed
@@ -65,7 +66,7 @@ def cross_validate(
 class CrossValidation:
     """Held-out predictions and their scores. Every row counts equally, whatever its weight."""
 
-    def __init__(self, fit: Fit, training: Training, folds: list[Fold]) -> None:
+    def __init__(self, fit: Fit, training: Training, folds: Folds) -> None:
         self.fit, self._training, self._folds = fit, training, folds
         n = len(training.used)
         self._scored = np.zeros(n, bool)
@@ -74,8 +75,12 @@ class CrossValidation:
         self._fits: dict[int, Fit] = {}
         self._causes: dict[int, str] = {}
         self._doubts: dict[str, None] = {}
-        for i in progress(range(len(folds)), len(folds), "Cross-validating"):
-            self._scored[folds[i][1]] = True
+        self._scored[folds.held] = True
+        remaining: Any = range(len(folds))
+        if len(folds) == n and training is fit.design.training:
+            self._point = _leave_one_out(fit)
+            remaining = np.isnan(self._point[folds.held]).nonzero()[0].tolist()
+        for i in progress(remaining, len(remaining), "Cross-validating"):
             self._predict(i)
         for message in list(self._doubts)[:1]:
             warn(f"In one fold or more: {message}")
@@ -140,7 +145,8 @@ class CrossValidation:
     def predictive(self) -> Predictive:
         """Each row's held-out predictive distribution."""
         pieces = []
-        wanted = [i for i, (_, rows) in enumerate(self._folds) if self._usable[rows].any()]
+        usable = self._scored & ~np.isnan(self._point)
+        wanted = [i for i in range(len(self._folds)) if usable[self._folds[i][1]].any()]
         with collect_warnings() as messages:
             for i in progress(wanted, len(wanted), "Cross-validating"):
                 found = self._refit(i).predictive(self._held_out(i))
@@ -150,10 +156,6 @@ class CrossValidation:
                 doubts[0] + f" So too in {len(doubts) - 1:,} more of the folds." * bool(doubts[1:])
             )
         return Predictive(self._training.table.index, pieces).subset(self._scored)
-
-    @property
-    def _usable(self) -> np.ndarray:
-        return self._scored & ~np.isnan(self._point)
 
     @property
     def failed(self) -> pd.DataFrame:
@@ -244,6 +246,18 @@ class CrossValidation:
         return "\n".join(
             [title, *cautions, f"{folds}{failed}; {len(self.index):,} rows scored", scores]
         )
+
+
+def _leave_one_out(fit: Fit) -> np.ndarray:
+    """Give the leave-one-out predictions that need no refit, and NaN for the others.
+
+    Least squares has a closed form, which holds as long as no term learns from the rows.
+    """
+    variables = [fit.design.response_variable, *fit.design.variables.values()]
+    if not (isinstance(fit, LinearFit) and fit.model.linear and all(v.fixed for v in variables)):
+        return np.full(fit.n_obs, np.nan)
+    room = 1 - fit.leverage.to_numpy()
+    return fit.y - (fit.y - fit.solution.mu) / np.where(room > 1e-3, room, np.nan)
 
 
 def overall(losses: np.ndarray, score: str) -> float:

@@ -172,6 +172,8 @@ class _Reader:
         except (SyntaxError, ValueError, OverflowError) as error:
             spaced = [name for name in self.columns if name in text and not name.isidentifier()]
             hint = f" Write the column as `{spaced[0]}`, in backticks." if spaced else ""
+            if re.search(r"%in%|%%|!(?!=)", text):
+                hint += " Inside a call, write .isin([...]) for %in%, % for %% and ~ for !."
             self.fail(f"Cannot read this: {getattr(error, 'msg', error)}.{hint}", start)
         if node.kind in ("name", "column") and node.text not in self.columns:
             self.fail(no_such_column(node.text, self.columns), start)

@@ -34,14 +34,14 @@ def numbers(x: Any, most_dimensions: int = 1) -> np.ndarray:
     if values.ndim > most_dimensions:
         raise SmartpredError(f"x must be one column, but has shape {values.shape}.")
     infinite = np.isinf(values)
-    return np.where(infinite, np.nan, values) if infinite.any() else values
+    return np.where(infinite, np.nan, values) if np.count_nonzero(infinite) else values
 
 
 def known(x: np.ndarray) -> np.ndarray:
     """Give the values to learn from: those that are present. They must vary."""
     absent = np.isnan(x)
-    x = x[~absent] if absent.any() else x
-    if not len(x) or x.min() == x.max():
+    x = x[~absent] if np.count_nonzero(absent) else x
+    if not np.count_nonzero(x != x[:1]):
         raise SmartpredError("x needs at least two different values to learn from.")
     return x
 

@@ -179,4 +179,5 @@ def name_rows(index: pd.Index) -> str:
 
 def _not_finite(block: Block) -> Any:
     good = block.codes >= 0 if isinstance(block, Labels) else np.isfinite(block)
-    return None if good.all() else ~good.reshape(len(good), -1).all(axis=1)
+    all_good = np.count_nonzero(good) == good.size  # on a small table, far quicker than all()
+    return None if all_good else ~good.reshape(len(good), -1).all(axis=1)

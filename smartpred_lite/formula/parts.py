@@ -137,12 +137,7 @@ class Learner:
             or (ufunc and function.nin == len(values) - 1)  # one more would be written to
             or any(function is known for known in ELEMENTWISE)
         )
-        plain = all(
-            v.dtype.kind in "biuf"
-            if isinstance(v, np.ndarray)
-            else part.node.kind == "logic" and isinstance(v, Labels)
-            for _, v in rows
-        )
+        plain = all(_is_plain(value, part.node.kind) for _, value in rows)
         return elementwise and plain and part.node.bare and not any(fixed)
 
     @cached_property
@@ -164,6 +159,13 @@ class Learner:
 
     def breaks(self, part: Part) -> bool:
         return self.trial_shape(part) is None
+
+
+def _is_plain(value: Any, kind: str) -> bool:
+    """Can NumPy work on this without pandas: numbers, or text that is only compared?"""
+    if isinstance(value, Labels):
+        return kind == "logic" and not value.declared
+    return isinstance(value, np.ndarray) and value.dtype.kind in "biuf"
 
 
 def _readings(part: Part) -> Iterator[Part]:

@@ -218,11 +218,11 @@ def missing(column: Column) -> np.ndarray:
 
 def complete(columns: Columns, n: int) -> tuple[Columns, np.ndarray]:
     """Leave out the rows with a missing value, and mark the rows that stay."""
-    keep = np.ones(n, bool)
+    gaps = np.zeros(n, bool)
     for column in columns.values():
-        keep &= ~missing(column)
+        gaps |= missing(column)
     plain = {k: c.data if isinstance(c, np.ma.MaskedArray) else c for k, c in columns.items()}
-    return (plain if keep.all() else take(plain, keep)), keep
+    return (take(plain, ~gaps) if np.count_nonzero(gaps) else plain), ~gaps
 
 
 def take(columns: Columns, rows: Any) -> Columns:
@@ -264,7 +264,7 @@ def as_series(column: Column) -> pd.Series:
     if not isinstance(column, Labels):
         return pd.Series(column, copy=True)
     if column.declared:
-        return pd.Series(pd.Categorical.from_codes(column.codes, column.levels))
+        return pd.Series(pd.Categorical.from_codes(column.codes, column.levels, ordered=True))
     return pd.Series(column.plain())
 
 
@@ -304,11 +304,11 @@ def refuse_untidy_labels(name: str, column: Labels) -> None:
         return
     tidy = {text: " ".join(text.split()).casefold() for text in column.levels}
     counts = Counter(tidy.values())
-    if clash := sorted(
-        (t for t in tidy if counts[tidy[t]] > 1 or not tidy[t]), key=tidy.__getitem__
-    ):
-        raise SmartpredError(
-            f"{name!r} has levels that are blank or differ only by spaces or case: "
-            f"{listing(clash)}. Tidy them with .str.strip().str.lower().replace('', None), "
-            f"or write factor({name}) if they do differ."
-        )
+    if len(counts) == len(tidy) and "" not in counts:
+        return
+    clash = sorted((t for t in tidy if counts[tidy[t]] > 1 or not tidy[t]), key=tidy.__getitem__)
+    raise SmartpredError(
+        f"{name!r} has levels that are blank or differ only by spaces or case: {listing(clash)}. "
+        f"Tidy them with .str.strip().str.lower().replace('', None), or write factor({name}) if "
+        "they do differ."
+    )

@@ -35,6 +35,8 @@ def _cross_products(x: Any, y: np.ndarray, w: Any) -> tuple[Any, Any]:
         if w is not None:
             weighted.data *= w[weighted.indices]
         return (weighted @ x).toarray(), weighted @ y
+    if w is None:
+        return x.T @ x, y @ x
     gram, moment = 0.0, 0.0
     for a, b in _weighted(x, y, w):
         gram, moment = gram + a.T @ a, moment + b @ a
@@ -57,7 +59,7 @@ def _weighted(x: Any, y: np.ndarray, w: Any) -> Iterator[tuple[np.ndarray, np.nd
 def _cholesky(gram: Any) -> np.ndarray | None:
     """Factorise x'x, or give None if that would not be accurate."""
     lengths = np.sqrt(gram.diagonal())
-    if not 1e-150 < lengths.min() <= lengths.max() < 1e150:
+    if not all(1e-150 < length < 1e150 for length in lengths.tolist()):
         return None
     root, failed = lapack.dpotrf(gram / lengths / lengths[:, None])
     return None if failed or lapack.dpocon(root, 1.0)[0] < WELL_CONDITIONED else root * lengths

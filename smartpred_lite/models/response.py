@@ -41,7 +41,7 @@ def check_range(y: np.ndarray, w: Any, design: Design, family: Family) -> None:
             outside |= ~whole(y)
         elif not outside.any() and np.abs(y * w - np.rint(y * w)).max() > 1e-3:
             warn(f"{name} times its weights is not always a whole number, as a count should be.")
-    if outside.any():
+    if np.count_nonzero(outside):
         raise SmartpredError(
             f"The {family.name} family describes {family.allowed}, but {name} is "
             f"{listing(y[outside])} in {name_rows(design.training.table.index[outside])}. "

@@ -209,3 +209,10 @@ def test_a_factor_with_many_levels_gives_what_its_columns_give(terms, family):
         assert_allclose(getattr(fit, name), getattr(plain, name), rtol=1e-6)
     assert_allclose(fit.confidence_interval(table), plain.confidence_interval(columns))
     assert_allclose(*(sp.anova(f)["deviance"].sum() for f in (fit, plain)))
+
+
+def test_categories_compare_in_their_own_order(data):
+    grade = pd.Categorical.from_codes(data.k % 3, ["low", "mid", "high"], ordered=True)
+    fit = sp.lm('y ~ I(grade > "low")', data.assign(grade=grade))
+    assert_allclose(fit.design_matrix().iloc[:, 1], data.k % 3 > 0)
+    assert fit.predict({"grade": "high"}).item() == pytest.approx(fit.fitted[2])
