@@ -1,0 +1,160 @@
+"""Chapter 11: scoring whole distributions."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+from statsmodels.datasets import strikes
+
+import smartpred_lite as sp
+from smartpred_lite.classroom import Choice, Function, Value
+
+FULL = "cgpa ~ hgpa * sat"
+
+
+def measures(unit: float) -> dict[str, np.ndarray]:
+    """Give each measure for two clotting models, so that a shift can be told from a scaling."""
+    clotting = sp.datasets.load_clotting().eval(f"time = time / {unit}")
+    found = []
+    for formula in ("time ~ log(conc)", "time ~ lot * log(conc)"):
+        cv = sp.cross_validate(sp.lm(formula, clotting))
+        coverage = cv.predictive.pit(cv.observed).between(0.05, 0.95).mean()
+        found.append([coverage, cv.score("crps"), cv.score("log_score"), cv.skill("crps")])
+    return dict(zip(["coverage", "crps", "log_score", "skill"], np.array(found).T, strict=True))
+
+
+def in_minutes(**instead: str) -> dict[str, str]:
+    seconds, minutes = measures(1), measures(60)
+    changes = {name: minutes[name] - seconds[name] for name in seconds}
+    return {
+        name: "same" if np.allclose(d, 0) else "shifted" if np.allclose(d, d[0]) else "scaled"
+        for name, d in changes.items()
+    } | instead
+
+
+def predictive(formula: str, held_out: bool) -> Any:
+    fit = sp.lm(formula, sp.datasets.load_cgpa())
+    return sp.cross_validate(fit, folds=10).predictive if held_out else fit.predictive()
+
+
+def counts(level: float = 0.5, held_out: bool = True) -> dict[str, int]:
+    ends, grades = predictive(FULL, held_out).interval(level), sp.datasets.load_cgpa()["cgpa"]
+    below, above = int((grades < ends["lower"]).sum()), int((grades > ends["upper"]).sum())
+    return {"below": below, "inside": len(grades) - below - above, "above": above}
+
+
+def brier(formula: str, event: str = "above", power: int = 2, held_out: bool = True) -> float:
+    chance = predictive(formula, held_out).prob(**{event: 2.5})
+    return float(((chance - (sp.datasets.load_cgpa()["cgpa"] > 2.5)).abs() ** power).mean())
+
+
+def brier_skill(**how: Any) -> float:
+    return 1 - brier(FULL, **how) / brier("cgpa ~ 1", **how)
+
+
+def from_draws(draws: np.ndarray, y: float, share: float = 0.5) -> float:
+    return float(np.abs(draws - y).mean() - share * np.abs(draws[:, None] - draws).mean())
+
+
+def try_draws(crps: Any) -> list[float]:
+    rng = np.random.default_rng(4)
+    return [crps(rng.gamma(2, 3, 1000), 5.0), crps(rng.normal(-2, 1, 800), 1.5)]
+
+
+def gamma_minus_normal(link: str = "log", folds: Any = "loo", sign: int = 1) -> dict[str, float]:
+    data = strikes.load_pandas().data
+    normal = sp.cross_validate(sp.lm("duration ~ iprod", data), folds)
+    gamma = sp.cross_validate(sp.glm("duration ~ iprod", data, "gamma", link), folds)
+    with warnings.catch_warnings(action="ignore", category=sp.SmartpredWarning):  # the inverse link
+        return {k: sign * (gamma.score(k) - normal.score(k)) for k in ("rmse", "log_score")}
+
+
+EXERCISES = [
+    Choice(
+        "scoring-units",
+        hint="Ask what units each measure has. A density is probability per unit of the response, "
+        "and a logarithm turns a product into a sum.",
+        options=["same", "scaled", "shifted"],
+        expected=in_minutes,
+        mistakes={
+            "A density is probability per second, or per minute. Does it keep its value?": (
+                lambda: in_minutes(log_score="same")
+            ),
+            "The density is multiplied by a constant. What does that do to its logarithm?": (
+                lambda: in_minutes(log_score="scaled")
+            ),
+            "The CRPS is an area whose width is measured along the response's axis.": (
+                lambda: in_minutes(crps="same")
+            ),
+            "Skill compares two scores, and both are in the new units.": (
+                lambda: in_minutes(skill="scaled")
+            ),
+        },
+    ),
+    Value(
+        "scoring-middle-half",
+        hint="Use held_out.interval(0.5), or count the PIT values below 0.25 and above 0.75.",
+        expected=counts,
+        mistakes={
+            "Those are the counts for the 90% intervals.": lambda: counts(0.9),
+            "Those intervals come from a fit that saw the students. Use held_out.": (
+                lambda: counts(held_out=False)
+            ),
+        },
+    ),
+    Value(
+        "scoring-brier",
+        hint="cv.predictive.prob(above=2.5) gives q, and grades > 2.5 gives o. Skill is one minus "
+        "the ratio of the two scores.",
+        expected=brier_skill,
+        tolerance=0.0006,
+        mistakes={
+            "That is the Brier score itself. Now compare it with the intercept-only model's.": (
+                lambda: brier(FULL)
+            ),
+            "That is the share of the score that remains. Skill is the share removed.": (
+                lambda: 1 - brier_skill()
+            ),
+            "Give a proportion, not a percentage.": lambda: 100 * brier_skill(),
+            "Your q is the chance of 2.5 or less, while o marks the grades above.": (
+                lambda: brier_skill(event="below")
+            ),
+            "Square the gaps. With absolute gaps the score is not proper.": (
+                lambda: brier_skill(power=1)
+            ),
+            "Those probabilities come from fits that saw the students. Use the held-out ones.": (
+                lambda: brier_skill(held_out=False)
+            ),
+        },
+    ),
+    Function(
+        "scoring-from-draws",
+        hint="draws[:, None] - draws is a table of the differences between all pairs.",
+        expected=from_draws,
+        trial=try_draws,
+        relative=0.005,  # a draw may be paired with itself or not
+        mistakes={
+            "The second term is missing, or is zero: draws - draws pairs each draw only with "
+            "itself.": lambda draws, y: from_draws(draws, y, 0),
+            "The second term needs its factor of a half.": lambda draws, y: from_draws(draws, y, 1),
+            "The second term is subtracted.": lambda draws, y: from_draws(draws, y, -0.5),
+        },
+    ),
+    Value(
+        "scoring-strikes",
+        hint='Cross-validate each fit, then use .score("rmse") and .score("log_score").',
+        expected=gamma_minus_normal,
+        tolerance=0.011,  # each score may have been rounded before subtracting
+        mistakes={
+            "Subtract the other way round: gamma minus normal.": lambda: gamma_minus_normal(
+                sign=-1
+            ),
+            "That is the gamma family's default link. Ask for the log link.": (
+                lambda: gamma_minus_normal(link="inverse")
+            ),
+            "Those are from ten folds. Leave out one strike at a time.": (
+                lambda: gamma_minus_normal(folds=10)
+            ),
+        },
+    ),
+]
