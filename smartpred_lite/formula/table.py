@@ -161,13 +161,14 @@ def no_such_column(name: str, names: Iterable[Any]) -> str:
     message = f"The table has no column {name!r}. Its columns are {listing(texts, 12)}."
     if len(texts) <= 2 and any(";" in text or "\t" in text for text in texts):
         return message + " The file seems not to be split by commas: pass sep= to pd.read_csv."
+    if any(text.startswith("Unnamed: ") for text in texts[1:]) or len(texts) == 1:
+        message += " If the file has a title row, pass skiprows= to pd.read_csv."
     tidied = {text.strip().lower(): text for text in texts}
-    if close := get_close_matches(name.lower(), tidied, 1, 0.75):
+    holding = [text for text in tidied if name.lower() in re.findall(r"\w+", text)]
+    if close := get_close_matches(name.lower(), tidied, 1, 0.75) or holding:
         match = tidied[close[0]]
-        backticks = "" if match.isidentifier() else f" In a formula, write `{match}`."
-        return message + f" Did you mean {match!r}?{backticks}"
-    if len(texts) == 1 or any(text.startswith("Unnamed: ") for text in texts[1:]):
-        return message + " If the file has a title row, pass skiprows= to pd.read_csv."
+        message += f" Did you mean {match!r}?"
+        message += "" if match.isidentifier() else f" In a formula, write `{match}`."
     return message
 
 
