@@ -89,6 +89,7 @@ def test_as_shipped_it_runs_alone_and_writes_nothing(tmp_path, monkeypatch):
         pytest.param(lines(HEADER, *(row + "," for row in ROWS)), id="trailing commas"),
         pytest.param(with_row("n/a,50.5,north"), id="n/a in the response"),
         pytest.param(with_row("700,N/A,north"), id="N/A in a number"),
+        pytest.param(with_row("700,NaN,north"), id="NaN in a number"),
         pytest.param(with_row("700,50.5,n/a"), id="n/a in a factor"),
     ],
 )
@@ -156,6 +157,15 @@ def test_semicolons_set_but_decimal_commas_forgotten(template):
 def test_untidy_levels_are_named(template, level):
     with pytest.raises(sp.SmartpredError, match=f"'side'.*spaces or case.*'{level}'"):
         template(CLEAN.replace("north", level, 2))
+
+
+def test_a_misspelt_level_is_shown_and_its_failed_fold_explained(template, capsys):
+    with pytest.warns(sp.SmartpredWarning, match="failed"):
+        space = template(CLEAN.replace("north", "nroth", 1))
+    printed = capsys.readouterr().out
+    assert "side, rarest first: {'nroth': 1," in printed
+    assert "normal failed in a fold: side has the level 'nroth'" in printed
+    assert space["ranking"]["crps"].isna().all()
 
 
 def test_a_header_typed_without_its_accent_is_suggested(template):
