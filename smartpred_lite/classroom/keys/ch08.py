@@ -47,9 +47,11 @@ def gamma_residuals(y: np.ndarray, mu: np.ndarray) -> np.ndarray:
     return np.sign(y - mu) * np.sqrt(gamma_share(y, mu))
 
 
-def spread_ratio(fit: LinearFit, kind: str = "pearson", by: Any = None) -> float:
+def spread_ratio(
+    fit: LinearFit, kind: str = "pearson", by: Any = None, middle: str = "median"
+) -> float:
     by = fit.fitted if by is None else by
-    residuals, high = fit.residuals(kind), by > by.median()
+    residuals, high = fit.residuals(kind), by > by.agg(middle)
     return float(residuals[high].std() / residuals[~high].std())
 
 
@@ -85,6 +87,8 @@ EXERCISES = [
             "The denominator of a Pearson residual changes with the units too.": lambda: (
                 in_minutes() | {"pearson_gamma": "smaller", "pearson_inverse": "smaller"}
             ),
+            "Work through them one at a time. Which are measured in seconds, or in a power of "
+            "seconds?": lambda: dict.fromkeys(in_minutes(), "same"),
             "Leverages add up to the number of coefficients, in any units.": lambda: (
                 in_minutes() | {"leverage": "smaller"}
             ),
@@ -103,6 +107,13 @@ EXERCISES = [
             "That is the inverse Gaussian model's answer.": lambda: scatter(3, "inverse_gaussian"),
             "That is the root of the dispersion alone. The scatter depends on the mean too.": (
                 lambda: scatter(power=0)
+            ),
+            "The root goes over the dispersion as well as V(mu).": lambda: (
+                scatter() * scatter(power=0)
+            ),
+            "The gamma's variance function is the square of the mean.": lambda: scatter(power=1),
+            "The chapter's phi belongs to the inverse model. Use the gamma's own dispersion.": (
+                lambda: scatter() / scatter(power=0) * scatter(0, "inverse_gaussian")
             ),
             "That is the root of V(mu) alone. Bring in the dispersion.": lambda: (
                 clotting_fit().predict(SETTING)
@@ -143,6 +154,9 @@ EXERCISES = [
             ),
             "Your ratio is upside down. If you split by the linear predictor, remember that an "
             "inverse link reverses the order.": lambda fit: 1 / spread_ratio(fit),
+            "You split at the mean of the fitted values. Use their median.": (
+                lambda fit: spread_ratio(fit, middle="mean")
+            ),
             "That is a ratio of variances.": lambda fit: spread_ratio(fit) ** 2,
             "Split by the fitted values. Splitting by the response sorts the residuals too.": (
                 lambda fit: spread_ratio(fit, by=fit.data["y"])

@@ -1,6 +1,7 @@
 """Answer keys for chapter 9, Analysis of deviance."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,10 +13,15 @@ from smartpred_lite.models.linear import LinearFit
 
 STRAIGHT = "lot * log(conc)"
 BENT = "lot * log(conc) + I(log(conc)^2)"
+NO_ANOVA = "Work the test out from the two fits, without sp.anova."
 
 
-def fit_time(terms: str, family: str = "inverse_gaussian") -> LinearFit:
-    return sp.glm(f"time ~ {terms}", sp.datasets.load_clotting(), family, "inverse")
+clotting = cache(sp.datasets.load_clotting)
+
+
+def fit_time(terms: str, family: str = "inverse_gaussian", time: Any = None) -> LinearFit:
+    data = clotting() if time is None else clotting().assign(time=time)
+    return sp.glm(f"time ~ {terms}", data, family, "inverse")
 
 
 def lot_row() -> dict[str, str]:
@@ -28,16 +34,24 @@ def lot_row() -> dict[str, str]:
     }
 
 
-def bend_test(family: str = "gamma") -> Any:
-    return sp.anova(fit_time(STRAIGHT, family), fit_time(BENT, family)).iloc[1]
+def bend_test(family: str = "gamma", time: Any = None) -> Any:
+    return sp.anova(fit_time(STRAIGHT, family, time), fit_time(BENT, family, time)).iloc[1]
 
 
 def f_test(
-    small: LinearFit, large: LinearFit, dispersion: float | None = None, q: int | None = None
+    small: LinearFit,
+    large: LinearFit,
+    dispersion: float | None = None,
+    q: int | None = None,
+    df: int | None = None,
 ) -> tuple[float, float]:
     q = q or small.resid_df - large.resid_df
     f = (small.deviance - large.deviance) / q / (dispersion or large.dispersion)
-    return f, special.fdtrc(q, large.resid_df, f)
+    return f, special.fdtrc(q, df or large.resid_df, f)
+
+
+def by_hand(test: Any) -> str | None:
+    return NO_ANOVA if "anova" in getattr(getattr(test, "__code__", None), "co_names", ()) else None
 
 
 def on_new_fits(test: Callable[..., Any]) -> list[Any]:
@@ -48,11 +62,22 @@ def on_new_fits(test: Callable[..., Any]) -> list[Any]:
     return [test(none, line), test(line, groups), test(none, groups)]
 
 
-def power() -> float:
-    """Use the non-central F distribution, which is within 0.03 of a long simulation."""
-    df = fit_time(BENT).resid_df
-    needed = special.fdtri(1, df, 0.95)
-    return float(1 - special.ncfdtr(1, df, bend_test("inverse_gaussian")["F"], needed))
+def share_found(times: np.ndarray, family: str = "inverse_gaussian") -> float:
+    return float(np.mean([bend_test(family, time)["p_value"] < 0.05 for time in times]))
+
+
+def share_in_one_table(times: np.ndarray) -> float:
+    tables = (sp.anova(fit_time(BENT, time=time)) for time in times)
+    return float(np.mean([table["p_value"].iloc[3] < 0.05 for table in tables]))
+
+
+def on_new_experiments(share: Callable[[np.ndarray], float]) -> list[float]:
+    # The key supplies the times, so that the right answer has no simulation error.
+    rng, bent, straight = np.random.default_rng(9), fit_time(BENT), fit_time(STRAIGHT)
+    return [
+        share(rng.wald(truth.fitted, 1 / truth.dispersion, size=(n, 18)))
+        for truth, n in [(bent, 25), (straight, 10)]
+    ]
 
 
 def strike_fit(family: str, link: str | None = "log") -> LinearFit:
@@ -113,7 +138,15 @@ EXERCISES = [
         hint="q is the difference between the two resid_df. For the tail, use stats.f.sf.",
         expected=f_test,
         trial=on_new_fits,
+        rule=by_hand,
         mistakes={
+            NO_ANOVA: lambda small, large: tuple(sp.anova(small, large).iloc[1][["F", "p_value"]]),
+            "F is right. The second degrees of freedom are the larger model's resid_df.": (
+                lambda small, large: f_test(small, large, df=small.resid_df)
+            ),
+            "F is right, but 14 degrees of freedom suit only the chapter's fit.": (
+                lambda small, large: f_test(small, large, df=14)
+            ),
             "It works for one added coefficient. Count how many the larger model adds.": (
                 lambda small, large: f_test(small, large, q=1)
             ),
@@ -131,17 +164,28 @@ EXERCISES = [
             ],
         },
     ),
-    Value(
+    Function(
         "deviance-power",
-        hint="Draw times with rng.wald(bent.fitted, 1 / bent.dispersion), fit both formulas to "
-        "them, and keep the p-value from sp.anova.",
-        expected=power,
-        tolerance=0.09,  # that approximation, and four simulation standard errors
+        hint="For each row of times, make clotting.assign(time=row), fit both formulas to it, and "
+        "take the p-value from the second row of sp.anova.",
+        expected=share_found,
+        trial=on_new_experiments,
         mistakes={
-            "That is about the rate of false alarms. Simulate from the model with the bend, and "
-            "count the p-values below 0.05.": 0.05,
-            "You counted the experiments that miss the bend.": lambda: 1 - power(),
-            "Every experiment found it. Are you fitting the new times, or the real ones?": 1.0,
+            "Every experiment found it. Are you testing the squared term, on the new times?": (
+                lambda times: float(bend_test("inverse_gaussian")["p_value"] < 0.05)
+            ),
+            "You counted the experiments that miss the bend.": lambda times: 1 - share_found(times),
+            "That is a count. Divide by the number of experiments.": (
+                lambda times: len(times) * share_found(times)
+            ),
+            "That is a percentage. Give a share from 0 to 1.": (
+                lambda times: 100 * share_found(times)
+            ),
+            "Those are the gamma family's tests. Use the inverse Gaussian.": (
+                lambda times: share_found(times, "gamma")
+            ),
+            "In one fit's table the squared term is tested without the interaction. Compare two "
+            "fits.": share_in_one_table,
         },
     ),
     Value(
@@ -155,6 +199,9 @@ EXERCISES = [
             "the residuals.": lambda: strike_verdict() | {"dispersion": 1.0},
             "You used deviance residuals, which are the default. Ask for Pearson's.": lambda: (
                 strike_verdict("deviance")
+            ),
+            "That p-value is from the Poisson fit's table.": lambda: (
+                strike_verdict() | {"gamma_p": sp.anova(strike_fit("poisson"))["p_value"].iloc[1]}
             ),
             "Your gamma fit has its default link, the inverse.": lambda: strike_verdict(link=None),
         },

@@ -1,6 +1,7 @@
 """Answer keys for chapter 10, Cross-validation."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -8,18 +9,40 @@ import pandas as pd
 
 import smartpred_lite as sp
 from smartpred_lite.classroom import Choice, Function, Value
+from smartpred_lite.classroom.matching import is_number, leaves
 from smartpred_lite.models.linear import LinearFit
 
-CHANGES = {
-    "training_extra": "down",
-    "loo_extra": "either",
-    "loo_seed": "same",
-    "five_seed": "either",
-}
+NO_PACKAGE = "Write the loop yourself, without sp.cross_validate."
+OUT_OF_ORDER = "The values are right, but their order is not. Put each in its row's place."
 
 
 def training_rmse(fit: LinearFit) -> float:
     return float(np.sqrt(np.mean(fit.residuals("response") ** 2)))
+
+
+@cache
+def changes() -> dict[str, str]:
+    """Make each change 20 times to the chapter's spline, and see which ways the RMSE moves."""
+    rng = np.random.default_rng(2)
+    x = rng.uniform(0, 10, 40)
+    train = pd.DataFrame({"x": x, "y": np.sin(x) + rng.normal(0, 0.5, 40)})
+    base = sp.lm("y ~ ns(x, df=5)", train)
+
+    def scores(fit: LinearFit, seed: int) -> dict[str, float]:
+        return {
+            "training_extra": training_rmse(fit),
+            "loo_extra": sp.cross_validate(fit).rmse,
+            "loo_seed": sp.cross_validate(base, seed=seed).rmse,
+            "five_seed": sp.cross_validate(base, 5, seed=seed).rmse,
+        }
+
+    tries = [
+        scores(sp.lm("y ~ ns(x, df=5) + z", train.assign(z=rng.normal(size=40))), seed)
+        for seed in range(1, 21)
+    ]
+    moves = (pd.DataFrame(tries) - pd.Series(scores(base, 0))).round(12)
+    words = {(0, 0): "same", (1, 0): "down", (0, 1): "up", (1, 1): "either"}
+    return {name: words[(moves[name] < 0).any(), (moves[name] > 0).any()] for name in moves}
 
 
 def with_bend(
@@ -31,12 +54,16 @@ def with_bend(
     return {link: score(sp.glm(formula, clotting, family, link)) for link in ("inverse", "log")}
 
 
-def predict_held_out(formula: str, data: pd.DataFrame, labels: np.ndarray) -> pd.Series:
-    return sp.cross_validate(sp.lm(formula, data), folds=labels).predictions
+def predict_held_out(formula: str, data: pd.DataFrame, labels: np.ndarray) -> np.ndarray:
+    predicted = np.empty(len(data))
+    for label in np.unique(labels):
+        held = labels == label
+        predicted[held] = sp.lm(formula, data[~held]).predict(data[held])
+    return predicted
 
 
 def fold_by_fold(formula: str, data: pd.DataFrame, labels: np.ndarray) -> np.ndarray:
-    return predict_held_out(formula, data, labels).to_numpy()[np.argsort(labels, kind="stable")]
+    return predict_held_out(formula, data, labels)[np.argsort(labels, kind="stable")]
 
 
 def trained_on_the_fold(formula: str, data: pd.DataFrame, labels: np.ndarray) -> pd.Series:
@@ -50,6 +77,15 @@ def on_new_rows(predict: Callable[..., Any]) -> Any:
     x = rng.uniform(0, 4, 21)
     data = pd.DataFrame({"x": x, "z": 9 + x**2 + rng.normal(size=21)}, rng.permutation(21) + 100)
     return predict("z ~ ns(x, df=3)", data, np.array(["east", "north", "west"] * 7))
+
+
+def by_hand_and_in_order(predict: Any) -> str | None:
+    if "cross_validate" in getattr(getattr(predict, "__code__", None), "co_names", ()):
+        return NO_PACKAGE
+    got, want = (leaves(on_new_rows(f)) for f in (predict, predict_held_out))
+    numbers = len(got) == len(want) and all(map(is_number, got))
+    shuffled = numbers and np.allclose(sorted(got), sorted(want)) and not np.allclose(got, want)
+    return OUT_OF_ORDER if shuffled else None
 
 
 def own_rows_rmse(observed: pd.Series, predictions: pd.DataFrame) -> pd.Series:
@@ -86,20 +122,25 @@ EXERCISES = [
         "folds-what-changes",
         hint="Can least squares do worse with one more column? And what does the seed decide?",
         options=["down", "up", "same", "either"],
-        expected=CHANGES,
+        expected=changes,
         mistakes={
-            "A useless column usually hurts held-out predictions. Is it sure to?": (
-                CHANGES | {"loo_extra": "up"}
+            "A useless column usually hurts held-out predictions. Is it sure to?": lambda: (
+                changes() | {"loo_extra": "up"}
             ),
             "A held-out row has no say in the new coefficient, so it need not gain from it.": (
-                CHANGES | {"loo_extra": "down"}
+                lambda: changes() | {"loo_extra": "down"}
             ),
-            "How many ways are there to put each row in a fold of its own?": (
-                CHANGES | {"loo_seed": "either"}
+            "How many ways are there to put each row in a fold of its own?": lambda: (
+                changes() | {"loo_seed": "either"}
             ),
             "Least squares could give the new column a coefficient of zero. It picks another only "
-            "to fit better.": CHANGES | {"training_extra": "either"},
-            "The seed decides which rows share a fold.": CHANGES | {"five_seed": "same"},
+            "to fit better.": lambda: changes() | {"training_extra": "either"},
+            "A random column is never exactly unrelated to the residuals of 40 rows, and least "
+            "squares uses what it finds.": lambda: changes() | {"training_extra": "same"},
+            "The seed decides which rows share a fold.": lambda: changes() | {"five_seed": "same"},
+            "Some of these are certain. Start with what least squares makes as small as it can.": (
+                lambda: dict.fromkeys(changes(), "either")
+            ),
         },
     ),
     Value(
@@ -124,12 +165,14 @@ EXERCISES = [
         "rows and fill in that fold's places.",
         expected=predict_held_out,
         trial=on_new_rows,
+        rule=by_hand_and_in_order,
         mistakes={
             "Those are fitted values: your fit saw the rows that it predicts.": (
                 lambda formula, data, labels: sp.lm(formula, data).fitted
             ),
-            "The values are right, but they come fold by fold. Put each in its row's place.": (
-                fold_by_fold
+            OUT_OF_ORDER: fold_by_fold,
+            NO_PACKAGE: lambda formula, data, labels: (
+                sp.cross_validate(sp.lm(formula, data), labels).predictions
             ),
             "You trained on the fold itself. Train on all the other rows.": trained_on_the_fold,
             "You left out one row at a time. Hold out all the rows that share a label.": (
@@ -147,6 +190,9 @@ EXERCISES = [
             "A gap in one column must remove that row for all.": own_rows_rmse,
             "Those are mean squared errors. Take the root.": (
                 lambda observed, predictions: fair_rmse(observed, predictions) ** 2
+            ),
+            "A failed fold is no prediction of zero. Drop its row.": (
+                lambda observed, predictions: fair_rmse(observed, predictions.fillna(0))
             ),
             "You dropped the models that have gaps. Drop the rows.": (
                 lambda observed, predictions: fair_rmse(observed, predictions.dropna(axis=1))
