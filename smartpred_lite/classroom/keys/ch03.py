@@ -1,0 +1,133 @@
+"""Chapter 3: Nested terms and partial fixes."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from statsmodels.datasets import strikes
+
+import smartpred_lite as sp
+from smartpred_lite.classroom import Choice, Custom, Function, Value
+
+NOT_TEXT = 'Give the whole formula as text, starting "y ~".'
+STILL_LEARNS = "Under R's rule, part of your term still learns from the new rows."
+OTHER_MODEL = (
+    "That has other fitted values. Use the training mean and the standard deviation that "
+    "divides by n - 1, each to four decimal places or more."
+)
+
+
+def toy() -> pd.DataFrame:
+    x, y = np.sort(np.random.default_rng(20).uniform(size=(2, 20)))
+    return pd.DataFrame({"x": x, "y": y})
+
+
+def safe_predict(
+    basis: Any, x: Any, y: Any, new_x: Any, joint: bool = True, refit: bool = True, ones: int = 1
+) -> np.ndarray:
+    def design(values: np.ndarray) -> np.ndarray:
+        return np.column_stack([np.ones((len(values), ones)), basis(values)])
+
+    old, new = np.split(design(np.concatenate([x, new_x])), [len(x)])
+    coef = np.linalg.lstsq(old if refit else design(x), y, rcond=None)[0]
+    return (new if joint else design(new_x)) @ coef
+
+
+def on_two_bases(function: Any) -> list[Any]:
+    x, y = np.random.default_rng(3).uniform(size=(2, 25))
+    bases = [lambda v: sp.ns(v, df=4), lambda v: np.cos(sp.scale(v))]
+    return [function(basis, x.copy(), y.copy(), np.linspace(0.6, 1.3, 7)) for basis in bases]
+
+
+def with_numbers(ddof: int = 1) -> str:
+    x = toy()["x"]
+    return f"y ~ cos((x - {x.mean()}) / {x.std(ddof=ddof)})"
+
+
+def survives_in_r(formula: Any) -> str | None:
+    if not isinstance(formula, str) or "~" not in formula:
+        return NOT_TEXT
+    fit, new = sp.lm(formula, toy()), {"x": np.linspace(0.4, 0.9, 7)}
+    if not np.allclose(sp.history.predict(fit, new, "outermost"), fit.predict(new)):
+        return STILL_LEARNS
+    same = np.allclose(fit.fitted, sp.lm("y ~ cos(scale(x))", toy()).fitted, rtol=0, atol=5e-4)
+    return None if same else OTHER_MODEL
+
+
+def worst(family: str = "poisson", summary: str = "max", everyone: bool = False) -> dict[str, Any]:
+    data = strikes.load_pandas().data
+    fit = sp.glm("duration ~ ns(scale(iprod), 3)", data, family)
+    new = data if everyone else data.query("iprod > 0")
+    return {
+        method: (sp.history.predict(fit, new, method) - fit.predict(new)).abs().agg(summary)
+        for method in ("naive", "safe", "outermost")
+    }
+
+
+EXERCISES = [
+    Choice(
+        "nested-r-rule",
+        hint="Cover up the outermost call. Does anything that is left learn from the rows?",
+        options=list("abcdef"),
+        expected=set("bde"),
+        mistakes={
+            "One more fails. A remembered call can still be handed values that moved.": set("bd"),
+            "Nesting does harm only when an inner part learns from the rows.": set("abcdef"),
+            "R does remember the outermost call, whatever is inside it.": set("abcde"),
+            "R does not look inside I(...).": set("be"),
+        },
+    ),
+    Choice(
+        "nested-safe-exact",
+        hint="Write m for the mean and multiply out. Can the coefficients make up for a new m?",
+        options=list("abcdef"),
+        expected=set("acf"),
+        mistakes={
+            "One more is exact. What does the exponential do to a difference?": set("ac"),
+            "One more is exact. Judge the whole right side, not each term alone.": set("af"),
+            "A squared term on its own fixes the place where the parabola turns.": set("abcf"),
+            "Two more are exact, though their columns change. Multiply them out.": set("a"),
+        },
+    ),
+    Function(
+        "nested-write-safe",
+        hint="Call basis once, on x and new_x joined. Then split the matrix at len(x).",
+        expected=safe_predict,
+        trial=on_two_bases,
+        mistakes={
+            "That is naive prediction. Old and new values must share one basis.": (
+                lambda *given: safe_predict(*given, joint=False, refit=False)
+            ),
+            "You kept the old coefficients. Fit again, on the old rows of the joint basis.": (
+                lambda *given: safe_predict(*given, refit=False)
+            ),
+            "The intercept needs its column of ones.": lambda *given: safe_predict(*given, ones=0),
+        },
+    ),
+    Custom(
+        "nested-mend",
+        hint="Work out what scale learns from toy, and write those two numbers into the term.",
+        expected=with_numbers,
+        rule=survives_in_r,
+        mistakes={
+            STILL_LEARNS: "y ~ cos((x - mean(x)) / sd(x))",
+            OTHER_MODEL: lambda: with_numbers(ddof=0),
+            NOT_TEXT: "cos(x)",
+        },
+    ),
+    Value(
+        "nested-strikes",
+        hint="Loop over the methods with sp.history.predict, and subtract those rows' fit.fitted.",
+        expected=worst,
+        mistakes={
+            "Those are mean differences. Give the largest.": lambda: worst(summary="mean"),
+            'Those come from a linear model. Use sp.glm with family="poisson".': (
+                lambda: worst("gaussian")
+            ),
+            "You predicted the whole table. Pick out the new rows before you predict.": (
+                lambda: worst(everyone=True)
+            ),
+        },
+        tolerance=0.05,
+    ),
+]
