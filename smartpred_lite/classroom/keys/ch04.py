@@ -1,0 +1,137 @@
+"""Chapter 4: Smart functions of your own."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import smartpred_lite as sp
+from smartpred_lite.classroom import Choice, Custom, Function
+
+NOT_A_TABLE = "Give a data frame with a column iprod, two or more rows and no missing values."
+NOT_TRIPPED = "The audit passes: nothing in your table makes the function divide."
+NOT_MOVED = "The audit passes: each of your rows gets the same value alone as with the others."
+
+
+def at_fit_and_after(function: Any) -> Any:
+    """Give the column that a function makes for training rows, and then for new ones."""
+    x = pd.Series([7.0, 3, 5, 5, 60, 4, 9, 1, 5, 8, -45, 2, 6, 3])
+    if (plain := function(x.copy())) is None or plain is ...:
+        return plain
+    fit = sp.lm("y ~ function(x)", {"x": x, "y": np.arange(len(x))})
+    return [fit.design_matrix(new).iloc[:, 1] for new in (None, {"x": [5, 200, -90, 3.5, 20]})]
+
+
+def tame(x: pd.Series, ddof: int = 1) -> Any:
+    centre, spread = sp.remember(lambda: (x.mean(), x.std(ddof=ddof)))
+    return np.clip(x, centre - 2 * spread, centre + 2 * spread)
+
+
+def share_below(x: pd.Series, side: Any = "right") -> np.ndarray:
+    seen = sp.remember(lambda: np.sort(x))
+    return np.searchsorted(seen, x, side) / len(seen)
+
+
+def moves(predict: Any, table: pd.DataFrame) -> np.ndarray:
+    alone = [predict(table.iloc[[i]]).iloc[0] for i in range(len(table))]
+    return predict(table).to_numpy() - np.array(alone)
+
+
+def on_four_predictors(function: Any) -> list[Any]:
+    predictors = [
+        lambda rows: 2 * rows["x"],
+        lambda rows: rows["x"] - rows["x"].mean(),
+        lambda rows: rows["x"].mean() - rows["x"],
+        lambda rows: rows["x"] / rows["x"].max(),
+    ]
+    table = pd.DataFrame({"x": [4.0, 1.0, 30.0, 2.0, 8.0]}, index=[50, 40, 30, 20, 10])
+    return [function(predict, table.copy()) for predict in predictors]
+
+
+def as_fraction(rows: pd.DataFrame) -> pd.Series:
+    return rows["iprod"] / 100 if rows["iprod"].abs().max() > 1 else rows["iprod"]
+
+
+def springs(trap: Any) -> str | None:
+    if not isinstance(trap, pd.DataFrame | dict) or "iprod" not in trap:
+        return NOT_A_TABLE
+    table = pd.DataFrame({"iprod": np.ravel(trap["iprod"]).astype(float)})
+    if len(table) < 2 or not np.isfinite(table["iprod"]).all():
+        return NOT_A_TABLE
+    if table["iprod"].abs().max() <= 1:
+        return NOT_TRIPPED
+    return NOT_MOVED if sp.audit(as_fraction, table).passed else None
+
+
+EXERCISES = [
+    Choice(
+        "smart-refused",
+        hint="Ignore the labels. Look for anything learned from x outside sp.remember.",
+        options=list("abcdef"),
+        expected=set("bde"),
+        mistakes={
+            "You went by the labels. The probe goes by behaviour.": set("acdf"),
+            "The label @sp.smart does not make a function remember.": set("d"),
+            "One more is refused. The number of rows is learned from the rows too.": set("bd"),
+            "sp.remember works with or without the label.": set("bcde"),
+            "A mean of fixed numbers is the same for every table.": set("bdef"),
+        },
+    ),
+    Function(
+        "smart-tame",
+        hint="Get the mean and the standard deviation from sp.remember, and clip outside it.",
+        expected=tame,
+        trial=at_fit_and_after,
+        mistakes={
+            "Remember all that is learned from the rows, and do the clipping outside remember.": (
+                lambda x: np.clip(x, x.mean() - 2 * x.std(), x.mean() + 2 * x.std())
+            ),
+            "Your standard deviation divides by n. The original's x.std() divides by n - 1.": (
+                lambda x: tame(x, ddof=0)
+            ),
+        },
+    ),
+    Function(
+        "smart-share",
+        hint="Remember the training values themselves. For each x, count those at or below it.",
+        expected=share_below,
+        trial=at_fit_and_after,
+        mistakes={
+            "Both the values that you count and their number must come from the record.": (
+                lambda x: x.rank(method="max") / len(x)
+            ),
+            "Count the training values that are equal to x as well.": (
+                lambda x: share_below(x, "left")
+            ),
+            "Give a share from 0 to 1, not a percentage.": lambda x: 100 * share_below(x),
+        },
+    ),
+    Function(
+        "smart-own-audit",
+        hint="table.iloc[[i]], with two pairs of brackets, is row i as a data frame.",
+        expected=lambda predict, table: np.abs(moves(predict, table)).max(),
+        trial=on_four_predictors,
+        mistakes={
+            "A prediction can move either way. Take absolute values first.": (
+                lambda predict, table: moves(predict, table).max()
+            ),
+            "That is the mean change. Return the largest.": (
+                lambda predict, table: np.abs(moves(predict, table)).mean()
+            ),
+            "The index need not be 0, 1, 2 and so on. Pick rows and results with .iloc.": (
+                lambda predict, table: predict(table)[0]
+            ),
+        },
+    ),
+    Custom(
+        "smart-trap",
+        hint="You need one row that makes the function divide, and one that alone would not.",
+        expected=lambda: pd.DataFrame({"iprod": [0.05, 5.0]}),
+        rule=springs,
+        mistakes={
+            NOT_TRIPPED: lambda: pd.DataFrame({"iprod": [0.05, 0.5]}),
+            NOT_MOVED: lambda: pd.DataFrame({"iprod": [2.0, 5.0]}),
+            NOT_A_TABLE: lambda: [0.05, 5.0],
+        },
+    ),
+]
