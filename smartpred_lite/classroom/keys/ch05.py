@@ -12,13 +12,13 @@ from smartpred_lite.classroom import Choice, Function, Value
 
 FORMULA = "cgpa ~ hgpa * sat"
 STUDENT_6 = {"hgpa": 0.33, "sat": 756}
-STRONGER = {"hgpa": 3.2, "sat": 1250}
+UNEVEN = {"hgpa": 3.7, "sat": 800}
 SAMPLE = {"lot": 1, "conc": 25}
 TOPS = (1, 5, 10, 100)
 
 
-def grades(copies: int = 1) -> Any:
-    return sp.lm(FORMULA, pd.concat([sp.datasets.load_cgpa()] * copies, ignore_index=True))
+def grades(copies: int = 1, formula: str = FORMULA) -> Any:
+    return sp.lm(formula, pd.concat([sp.datasets.load_cgpa()] * copies, ignore_index=True))
 
 
 def with_slip(spread: Callable[[int], float]) -> dict[str, str]:
@@ -29,7 +29,7 @@ def with_slip(spread: Callable[[int], float]) -> dict[str, str]:
 def above_three(own_variance: Callable[[float], float]) -> float:
     """Approximate the chance when a student's own scatter is given the wrong variance."""
     fit = grades()
-    low, high = fit.confidence_interval(STRONGER, level=0.9).iloc[0]
+    low, high = fit.confidence_interval(UNEVEN, level=0.9).iloc[0]
     doubt = ((high - low) / 2 / ndtri(0.95)) ** 2
     return ndtr(((low + high) / 2 - 3) / np.sqrt(doubt + own_variance(fit.dispersion)))
 
@@ -78,16 +78,19 @@ EXERCISES = [
             "What gets squared is the standard deviation. Work it out on each scale.": (
                 lambda: with_slip(lambda top: top / 4)
             ),
+            "The standard deviation is 0.59 on a scale of 4. What is it on a scale of 10?": (
+                lambda: with_slip(lambda top: top / 20)
+            ),
         },
     ),
     Value(
         "predictive-above-three",
         hint="Give the fit's predictive method a dict of the two scores, then ask for prob.",
-        expected=lambda: grades().predictive(STRONGER).prob(above=3).item(),
-        tolerance=0.025,  # five simulation errors of a count among 10,000 grades
+        expected=lambda: grades().predictive(UNEVEN).prob(above=3).item(),
+        tolerance=0.012,  # over five simulation errors of a count among 200,000 grades
         mistakes={
             "That is the chance of a grade below 3.": (
-                lambda: grades().predictive(STRONGER).cdf(3).item()
+                lambda: grades().predictive(UNEVEN).cdf(3).item()
             ),
             "That is the chance that the mean is above 3. One student scatters around it.": (
                 lambda: above_three(lambda variance: 0)
@@ -95,8 +98,14 @@ EXERCISES = [
             "That is what the variance gives when it is used as the standard deviation.": (
                 lambda: above_three(lambda variance: variance**2)
             ),
+            "You plugged the estimates into a normal curve. For these scores their error counts.": (
+                lambda: ndtr((grades().predict(UNEVEN).item() - 3) / grades().dispersion ** 0.5)
+            ),
+            "The model has the product of the scores too: use * in its formula.": (
+                lambda: grades(formula="cgpa ~ hgpa + sat").predictive(UNEVEN).prob(above=3)
+            ),
             "That is the predicted grade. The question asks for a probability.": (
-                lambda: grades().predict(STRONGER).item()
+                lambda: grades().predict(UNEVEN).item()
             ),
         },
     ),
@@ -139,6 +148,12 @@ EXERCISES = [
             "That is the chance of a grade below the cut.": (
                 lambda mu, sigma2, cut: 1 - chance_above(mu, sigma2, cut)
             ),
+            "You added the draws' answers up. Their weights should add to 1.": (
+                lambda mu, sigma2, cut: len(mu) * chance_above(mu, sigma2, cut)
+            ),
+            "Use the cut that is passed in. It is not always 1.595.": (
+                lambda mu, sigma2, cut: chance_above(mu, sigma2, 1.595)
+            ),
             "That is one answer for each draw. Combine them into one number.": (
                 lambda mu, sigma2, cut: ndtr((mu - cut) / np.sqrt(sigma2))
             ),
@@ -153,6 +168,9 @@ EXERCISES = [
             "Those are logs of seconds. Take them back to seconds.": log_seconds,
             "That interval is for the mean of the log time. We want one new sample.": (
                 lambda: np.exp(clotting().confidence_interval(SAMPLE, level=0.9).to_numpy()[0])
+            ),
+            "In a formula, log is the natural logarithm. Undo it with np.exp.": (
+                lambda: 10 ** log_seconds()
             ),
             "That is a 95% interval.": lambda: np.exp(log_seconds(0.95)),
             "You plugged the estimates into a normal curve. With 18 rows, their error counts.": (

@@ -62,12 +62,14 @@ def try_truncation(function: Callable[..., Any]) -> list[Any]:
     return [function(p, 1.0, 0, 4), function(p, 2.5, 0.5, 3.5)]
 
 
-def food_leak(upper: Callable[[pd.Series], Any], times: int = 1) -> dict[str, float]:
+def food_leak(
+    upper: Callable[[pd.Series], Any], times: int = 1, lower: int | None = 0
+) -> dict[str, float]:
     from statsmodels.datasets import engel
 
     households = engel.load_pandas().data
     spending = sp.lm("foodexp ~ income", households).predictive(households)
-    each = times * spending.leakage(0, upper(households["income"]))
+    each = times * spending.leakage(lower, upper(households["income"]))
     return {"average": each.mean(), "largest": each.max()}
 
 
@@ -91,6 +93,9 @@ EXERCISES = [
             "In twice, the estimates hardly change. What about our doubt about them?": (
                 lambda: effects(twice="same")
             ),
+            "In twice, the fit takes the copies for new students. Does its curve get wider?": (
+                lambda: effects(twice="up")
+            ),
         },
     ),
     Value(
@@ -112,7 +117,10 @@ EXERCISES = [
     ),
     Function(
         "leakage-from-draws",
-        hint="Mark the impossible values True, joining two tests with |. Then average each row.",
+        hint=(
+            "Mark the impossible values True. For arrays, 'or' is written (one test) | (another), "
+            "with the brackets. Then .mean(axis=1) averages each row."
+        ),
         expected=lambda s, lower, upper: outside(s, lower, upper).mean(axis=1),
         trial=try_draws,
         mistakes={
@@ -127,6 +135,9 @@ EXERCISES = [
             ),
             "That is one number for everybody. Give one for each row.": (
                 lambda s, lower, upper: outside(s, lower, upper).mean()
+            ),
+            "No value is past both bounds at once. Join the tests with |, which means 'or'.": (
+                lambda s, lower, upper: ((s < lower) & (s > upper)).mean(axis=1)
             ),
             "Those are counts. Give shares of the draws.": (
                 lambda s, lower, upper: outside(s, lower, upper).sum(axis=1)
@@ -151,6 +162,17 @@ EXERCISES = [
             "Values are thrown away at both ends. You have used only the lower bound.": (
                 lambda p, cut, lower, upper: p.prob(above=cut) / p.prob(above=lower)
             ),
+            "Divide by the probability that is kept. You divided by what is thrown away.": (
+                lambda p, cut, lower, upper: (
+                    p.prob(above=cut, below=upper) / p.leakage(lower, upper)
+                )
+            ),
+            "Use the bounds that are passed in. They are not always 0 and 4.": (
+                lambda p, cut, lower, upper: truncated_above(p, cut, 0, 4)
+            ),
+            "p may describe several students, so use neither .item() nor if on its answers.": (
+                lambda p, cut, lower, upper: truncated_above(p, cut, lower, upper).item()
+            ),
             "That is the probability before truncation.": (
                 lambda p, cut, lower, upper: p.prob(above=cut)
             ),
@@ -160,7 +182,11 @@ EXERCISES = [
         "leakage-engel",
         hint="Predict for the whole table, and give leakage the income column as its upper bound.",
         expected=lambda: food_leak(lambda income: income),
+        tolerance=0.0005,
         mistakes={
+            "That counts only spending above income. Negative spending is impossible too.": (
+                lambda: food_leak(lambda income: income, lower=None)
+            ),
             "That counts only negative spending. A household's own income is a bound too.": (
                 lambda: food_leak(lambda income: None)
             ),

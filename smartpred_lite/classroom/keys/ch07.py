@@ -55,6 +55,9 @@ def counting(tally: Callable[[pd.Series, pd.Series], Any]) -> Callable[..., Any]
     return answer
 
 
+changed = counting(lambda before, after: (before != after).sum())
+
+
 def try_decisions(function: Callable[..., Any]) -> list[Any]:
     rows = sp.datasets.load_cgpa()
     return [
@@ -92,6 +95,9 @@ EXERCISES = [
             "Doubling the rows keeps the coefficients. Does it keep our doubt about them?": (
                 lambda: irrelevant() | {"twice"}
             ),
+            "Two of yours look harmless, but each gives the fit new numbers to learn from.": (
+                lambda: irrelevant() | {"noise", "twice"}
+            ),
             "A straight line in log(sat) is a curve in sat, so that is another model.": (
                 lambda: irrelevant() | {"log"}
             ),
@@ -115,6 +121,9 @@ EXERCISES = [
             "That is what both scores add to nothing. The SAT score is already known.": (
                 lambda: below_two(without="cgpa ~ 1")
             ),
+            "That is the chance with both scores known. Subtract the chance with the SAT alone.": (
+                lambda: fit(FORMULA).predictive(LOPSIDED).prob(below=2).item()
+            ),
             "The larger model has the product too: use * in its formula.": (
                 lambda: below_two(with_it="cgpa ~ hgpa + sat")
             ),
@@ -123,7 +132,7 @@ EXERCISES = [
     Function(
         "relevance-decisions",
         hint="Make a column of True and False from each fit, and count where the two differ.",
-        expected=counting(lambda before, after: (before != after).sum()),
+        expected=changed,
         trial=try_decisions,
         mistakes={
             "That is the change in the number of offers, in which gains and losses cancel.": (
@@ -134,6 +143,11 @@ EXERCISES = [
             ),
             "Count the students who lose an offer as well as those who gain one.": (
                 counting(lambda before, after: (after & ~before).sum())
+            ),
+            "Use the cut that is passed in. It is not always 3.": (
+                lambda without, with_it, rows, cut, needed: changed(
+                    without, with_it, rows, 3, needed
+                )
             ),
             "That is the share of the students. Give their number.": (
                 counting(lambda before, after: (before != after).mean())
