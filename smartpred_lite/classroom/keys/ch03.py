@@ -1,5 +1,6 @@
 """Chapter 3: Nested terms and partial fixes."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -96,12 +97,12 @@ EXERCISES = [
         trial=on_two_bases,
         mistakes={
             "That is naive prediction. Old and new values must share one basis.": (
-                lambda *given: safe_predict(*given, joint=False, refit=False)
+                partial(safe_predict, joint=False, refit=False)
             ),
             "You kept the old coefficients. Fit again, on the old rows of the joint basis.": (
-                lambda *given: safe_predict(*given, refit=False)
+                partial(safe_predict, refit=False)
             ),
-            "The intercept needs its column of ones.": lambda *given: safe_predict(*given, ones=0),
+            "The intercept needs its column of ones.": partial(safe_predict, ones=0),
         },
     ),
     Custom(
