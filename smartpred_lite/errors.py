@@ -31,7 +31,8 @@ def warn(message: str) -> None:
         collected.append(message)
         return
     frame = sys._getframe()
-    while frame.f_back and frame.f_globals.get("__name__", "").startswith("smartpred_lite"):
+    # The steps of a formula belong to no module, and count as ours.
+    while frame.f_back and frame.f_globals.get("__name__", __name__).startswith("smartpred_lite"):
         frame = frame.f_back
     file = frame.f_code.co_filename
     warnings.warn_explicit(

@@ -139,6 +139,8 @@ class Value:
         if numbers and (len(given) != len(wanted) or not all(map(is_number, given))):
             count = "one number" if len(wanted) == 1 else f"{len(wanted)} numbers"
             return f"The answer should be {count}."
+        if numbers and same([x / 100 for x in given], wanted, self.tolerance, self.relative):
+            return "Give a share from 0 to 1, not a percentage."
         return ""
 
 
@@ -159,6 +161,20 @@ class Choice(Value):
             return super().judge(answer, target)
         advice = f"Choose from {listing(self.options, 20)}."
         return Verdict(WRONG, self.known_mistake(answer) or advice)
+
+    def advice(self, got: Any, target: Any) -> str:
+        """Where an answer has several mistakes at once, name the first that the key knows."""
+        for message, entry in self.mistakes.items():
+            known = _entries(self.answer(entry)) ^ _entries(target)
+            if known and known <= _entries(got) ^ _entries(target):
+                return f"{message} Look at the others again too."
+        return super().advice(got, target) or "Look again at each part of your answer."
+
+
+def _entries(answer: Any) -> set[Any]:
+    if isinstance(answer, Mapping):
+        return {(word(key), word(value)) for key, value in answer.items()}
+    return set(map(word, leaves(answer)))
 
 
 @dataclass(kw_only=True)

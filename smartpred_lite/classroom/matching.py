@@ -35,11 +35,11 @@ def unfinished(function: Any) -> bool:
         code = getattr(inspect.unwrap(function), "__code__", None)
     if not isinstance(code, CodeType):
         return False
-    steps = {step.opname for step in dis.get_instructions(code)}
-    idle = steps <= {"RESUME", "NOP", "LOAD_CONST", "RETURN_CONST", "RETURN_VALUE"}
-    return (idle and None in code.co_consts) or any(
-        constant is ... or unfinished(constant) for constant in code.co_consts
+    steps = [step for step in dis.get_instructions(code) if step.opname not in ("RESUME", "NOP")]
+    idle = all(
+        step.opname.startswith(("LOAD_CONST", "RETURN")) and step.argval is None for step in steps
     )
+    return idle or any(constant is ... or unfinished(constant) for constant in code.co_consts)
 
 
 def word(value: Any) -> str:

@@ -82,7 +82,7 @@ def _refuse_unless_nested(small: LinearFit, large: LinearFit) -> None:
         raise SmartpredError(f"{pair} differ in their response or weights, so are not nested.")
     if small.model != large.model:
         raise SmartpredError(
-            f"{pair} differ in family or link, so are not nested. Use cross_validate and compare."
+            "The fits differ in family or link, so are not nested. Use cross_validate and compare."
         )
     x = large.coordinates.matrix
     columns = [

@@ -50,9 +50,6 @@ def plot_residuals(
     >>> sp.plot_residuals(fit, against="conc").get_ylabel()
     'Pearson residual'
     """
-    from matplotlib.cbook import normalize_kwargs
-    from matplotlib.collections import PathCollection
-
     require_linear(fit, "plot_residuals")
     residuals = fit.residuals(kind, seed).to_numpy()
     own = {"link": ("linear predictor", fit.solution.eta), "mean": ("fitted mean", fit.solution.mu)}
@@ -64,7 +61,9 @@ def plot_residuals(
         x, levels = _groups(fit, against)
         ax.set_xticks(range(len(levels)), levels)
         ax.set_xlim(-0.5, len(levels) - 0.5)
-    style = {**_dots(fit), **normalize_kwargs(style, PathCollection)}
+    style = {**_dots(fit), **style}
+    if "c" in style:  # matplotlib takes only one of the two
+        del style["color"]
     if by is None:
         ax.scatter(x, residuals, **style)
     else:
@@ -73,7 +72,9 @@ def plot_residuals(
             raise SmartpredError(f"by= takes a column of up to {len(_MARKERS)} groups, no gaps.")
         for i, level in enumerate(levels):
             own_style = {"marker": _MARKERS[i], "label": f"{plain(by)} {level}", **style}
-            ax.scatter(x[codes == i], residuals[codes == i], **own_style)
+            dots = ax.scatter(x[codes == i], residuals[codes == i], **own_style)
+            if i % 2:
+                dots.set_facecolor("none")
         ax.legend()
     ax.axhline(0, **_GUIDE)
     ax.set(
@@ -137,4 +138,5 @@ def _groups(fit: LinearFit, name: str) -> tuple[np.ndarray, list[str]]:
 
 
 def _dots(fit: LinearFit) -> dict[str, Any]:
-    return {"s": 24} if fit.n_obs <= 100 else {"s": 10, "alpha": 0.5, "linewidth": 0}
+    size = {"s": 24} if fit.n_obs <= 100 else {"s": 8, "alpha": 0.5}
+    return {"color": "0.3", **size}

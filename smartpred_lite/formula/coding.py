@@ -108,7 +108,7 @@ class Coding:
 
 def _levels(name: str, block: Labels) -> list[Any]:
     levels = block.seen()
-    refuse_untidy_labels(name, Labels(block.codes, levels, block.declared))
+    refuse_untidy_labels(name, block)
     if len(levels) == 1:
         raise SmartpredError(
             f"{name} has only one level, {listing(levels)}, so there is nothing to compare it "

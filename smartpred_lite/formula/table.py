@@ -287,14 +287,17 @@ def refuse_numbers_as_text(name: str, column: Column) -> None:
     if all(text.isdigit() for text in texts) and len(texts) <= min(20, len(column) / 2):
         return  # a few codes, such as "1" and "2"
     if commas := [text for text in texts if "," in text and text not in odd]:
-        cause = f"with commas: {listing(commas)}. Pass decimal=',' or thousands=',' to pd.read_csv"
+        option = "decimal=',' (for 0,5) or thousands=',' (for 1,234.5)"
+        cause = f"with commas ({listing(commas)}). Pass {option} to pd.read_csv"
     elif odd:
-        cause = f"among them {listing(odd)}. If those mean missing, pass na_values= to pd.read_csv"
+        cause = (
+            f"with {listing(odd)} among them. If that means missing, pass it to pd.read_csv in "
+            "na_values=; otherwise correct it in the file"
+        )
     else:
-        cause = f"such as {listing(texts)}. Convert them with pd.to_numeric"
+        cause = f"({listing(texts)}). Take out any units or spaces, and use pd.to_numeric"
     raise SmartpredError(
-        f"{name!r} holds numbers written as text, {cause}. "
-        f"If they are labels, write factor({name})."
+        f"{name!r} holds numbers written as text {cause}. If they are labels, write factor({name})."
     )
 
 
@@ -303,7 +306,7 @@ def refuse_untidy_labels(name: str, column: Labels) -> None:
     refuse_numbers_as_text(name, column)
     if column.declared:
         return
-    tidy = {text: " ".join(text.split()).casefold() for text in column.levels}
+    tidy = {text: " ".join(text.split()).casefold() for text in column.seen()}
     counts = Counter(tidy.values())
     if len(counts) == len(tidy) and "" not in counts:
         return

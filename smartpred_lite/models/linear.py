@@ -202,8 +202,8 @@ class LinearFit(Fit):
         if (valid := self.model.valid(eta)).all():
             return rows, eta
         why = (
-            f"the {self.link} link turns the linear predictor there ({short(eta[~valid][0])}) "
-            f"into no mean that the {self.family} family can have."
+            f"under the {self.link} link, a linear predictor of {short(eta[~valid][0])} gives "
+            f"no mean that the {self.family} family can have."
         )
         return rows.without(~valid, why), eta[valid]
 

@@ -168,3 +168,19 @@ def test_unknown_names_never_stop_a_notebook(monkeypatch, capsys):
     assert 'Did you mean "my-spread"?' in typo
     assert "marked after you hand in" in unknown and "Did you mean" not in unknown
     assert "comes first" in swapped
+
+
+def test_near_misses_get_advice():
+    chance = Value("chance", hint="", expected=lambda: 0.125)
+    assert "not a percentage" in chance.mark(12.5).message
+    signs = Choice(
+        "signs",
+        hint="",
+        options=["up", "down"],
+        expected={"a": "up", "b": "up"},
+        mistakes={"Look at b.": {"a": "up", "b": "down"}},
+    )
+    assert signs.mark({"a": "down", "b": "down"}).message.startswith("Look at b.")
+    assert "Look at b." not in signs.mark({"a": "down", "b": "up"}).message
+    double = Function("double", hint="", expected=lambda x: 2 * x, trial=lambda f: f(3))
+    assert double.mark(lambda x: 1).status == "Wrong"

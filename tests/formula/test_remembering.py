@@ -218,3 +218,9 @@ def test_a_failed_fit_leaves_nothing_behind(data, raised, seen):
         sp.lm("y ~ scale(x) + fails(x)", data)
     assert [sp.remember(lambda: 2), sp.remember(lambda: 3)] == [2, 3]
     assert_rows_keep_their_fitted_values(sp.lm("y ~ scale(x)", data), data)
+
+
+def test_a_warning_from_inside_a_term_points_at_the_users_line(data):
+    with pytest.warns(sp.SmartpredWarning, match="extrapolating") as caught:
+        sp.lm("y ~ bs(x, df=4)", data).predict({"x": 2})
+    assert [warning.filename for warning in caught] == [__file__]

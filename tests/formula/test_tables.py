@@ -216,3 +216,8 @@ def test_categories_compare_in_their_own_order(data):
     fit = sp.lm('y ~ I(grade > "low")', data.assign(grade=grade))
     assert_allclose(fit.design_matrix().iloc[:, 1], data.k % 3 > 0)
     assert fit.predict({"grade": "high"}).item() == pytest.approx(fit.fitted[2])
+
+
+def test_a_stray_word_is_named_even_if_its_row_is_incomplete(data):
+    with pytest.raises(sp.SmartpredError, match="with 'metres' among them"):
+        sp.lm("y ~ x", with_value(with_value(data, "x", "metres"), "y", None))
