@@ -48,6 +48,8 @@ EXERCISES = [
         mistakes={
             "One more is at risk. A spline has two kinds of knot.": set("bde"),
             "A term needs no special function to look at the other rows.": set("ef"),
+            "A threshold can be learned from the rows too.": set("bef"),
+            "Could you work out a maximum with the other rows covered up?": set("def"),
             "Look again at the table of what each function takes from the rows.": set("bdf"),
             "A number typed into a term is the same for every table.": set("bcdef"),
         },
@@ -80,6 +82,10 @@ EXERCISES = [
             "Close. Write the shares as exact fractions, not as rounded decimals.": (
                 lambda: np.quantile(incomes(), [0.33, 0.67])
             ),
+            "Two thirds is more than 0.66. Write the shares as exact fractions.": (
+                lambda: np.quantile(incomes(), [0.33, 0.66])
+            ),
+            "Put the smaller knot first.": lambda: inner_knots(incomes())[::-1],
         },
         tolerance=0.5,
     ),
@@ -92,6 +98,15 @@ EXERCISES = [
             "Your knots come from the new values.": lambda train, new, df: sp.ns(new, df=df),
             "The inner knots are right, but the boundary knots still come from the new values.": (
                 lambda train, new, df: sp.ns(new, knots=inner_knots(train, df))
+            ),
+            "The boundary knots are right, but the inner knots still come from the new values.": (
+                lambda train, new, df: sp.ns(new, df=df, boundary_knots=[train.min(), train.max()])
+            ),
+            "The new values should have no say in the knots. Learn from train alone.": (
+                lambda train, new, df: sp.ns(np.append(train, new), df=df)[len(train) :]
+            ),
+            "You always make five columns. The number of inner knots depends on df.": (
+                lambda train, new, df: spline_columns(train, new, 5)
             ),
             "Those are the columns for the training values.": (
                 lambda train, new, df: sp.ns(train, df=df)

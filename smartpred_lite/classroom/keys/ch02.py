@@ -80,6 +80,9 @@ EXERCISES = [
                 lambda: printout(float(np.mean(INCOMES)), float(np.std(INCOMES, ddof=1)))
             ),
             "The slope is for standardised income, not for francs.": lambda: printout(0, 1),
+            "Those are the standardised incomes. Now apply the coefficients.": (
+                lambda: [(income - 900) / 400 for income in INCOMES]
+            ),
             "The record's scale is already a standard deviation.": lambda: printout(900, 20),
         },
     ),
@@ -94,6 +97,15 @@ EXERCISES = [
             ),
             "You remembered the smallest value, but not the largest.": (
                 lambda x, remember: (x - (low := remember(x.min))) / (x.max() - low)
+            ),
+            "The width of the range is learned from the rows too. Remember it.": (
+                lambda x, remember: (x - remember(x.min)) / np.ptp(x)
+            ),
+            "You remembered the width of the range, but not where it starts.": (
+                lambda x, remember: (x - x.min()) / remember(lambda: np.ptp(x))
+            ),
+            "Check that you give remember a function, as in remember(lambda: ...).": (
+                lambda x, remember: remember(x.min())
             ),
             "You remembered the whole column. Remember only what is learned.": (
                 lambda x, remember: remember(lambda: (x - x.min()) / np.ptp(x))
@@ -119,6 +131,9 @@ EXERCISES = [
             "Your standard deviation divides by n. NumPy needs ddof=1.": (
                 lambda train: learn_scale(train, ddof=0)
             ),
+            "Learn once, outside the inner function, and give NumPy's std ddof=1.": (
+                lambda train: lambda new: learn_scale(train, ddof=0)(new)
+            ),
         },
     ),
     Value(
@@ -127,6 +142,9 @@ EXERCISES = [
         expected=lambda: [misses(smart).abs().mean() for smart in (False, True)],
         mistakes={
             "Put the naive error first.": lambda: [misses(s).abs().mean() for s in (True, False)],
+            "Both of those come from smart prediction. One fit needs smart=False.": (
+                lambda: [misses(True).abs().mean()] * 2
+            ),
             "Take absolute values before the mean, or the errors cancel.": (
                 lambda: [misses(smart).mean() for smart in (False, True)]
             ),

@@ -70,12 +70,15 @@ EXERCISES = [
         "nested-r-rule",
         hint="Cover up the outermost call. Does anything that is left learn from the rows?",
         options=list("abcdef"),
-        expected=set("bde"),
+        expected=set("ade"),
         mistakes={
-            "One more fails. A remembered call can still be handed values that moved.": set("bd"),
+            "One more fails. A remembered call can still be handed values that moved.": set("ad"),
+            "One more fails. Does R remember a summary?": set("ae"),
+            "A function that R knows is remembered only when it is outermost.": set("de"),
             "Nesting does harm only when an inner part learns from the rows.": set("abcdef"),
-            "R does remember the outermost call, whatever is inside it.": set("abcde"),
-            "R does not look inside I(...).": set("be"),
+            "A remembered spline is safe if what it is handed works row by row.": set("abde"),
+            "Look at which call is outermost. Does a power learn anything?": set("acde"),
+            "A term that learns nothing has nothing to forget.": set("adef"),
         },
     ),
     Choice(
@@ -87,6 +90,8 @@ EXERCISES = [
             "One more is exact. What does the exponential do to a difference?": set("ac"),
             "One more is exact. Judge the whole right side, not each term alone.": set("af"),
             "A squared term on its own fixes the place where the parabola turns.": set("abcf"),
+            "Can a coefficient put back a knot that has moved?": set("acef"),
+            "Can a coefficient put back a step that has moved?": set("acdf"),
             "Two more are exact, though their columns change. Multiply them out.": set("a"),
         },
     ),
@@ -101,6 +106,9 @@ EXERCISES = [
             ),
             "You kept the old coefficients. Fit again, on the old rows of the joint basis.": (
                 partial(safe_predict, refit=False)
+            ),
+            "Use the basis that you are given, whatever it is.": (
+                lambda basis, x, y, new_x: safe_predict(partial(sp.ns, df=5), x, y, new_x)
             ),
             "The intercept needs its column of ones.": partial(safe_predict, ones=0),
         },

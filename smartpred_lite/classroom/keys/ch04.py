@@ -72,7 +72,9 @@ EXERCISES = [
         mistakes={
             "You went by the labels. The probe goes by behaviour.": set("acdf"),
             "The label @sp.smart does not make a function remember.": set("d"),
-            "One more is refused. The number of rows is learned from the rows too.": set("bd"),
+            "One more is refused. Is all that it takes from x inside sp.remember?": set("bd"),
+            "One more is refused. What would each function give for a row alone?": set("be"),
+            "Limits that are typed in are the same for every table.": set("abde"),
             "sp.remember works with or without the label.": set("bcde"),
             "A mean of fixed numbers is the same for every table.": set("bdef"),
         },
@@ -104,6 +106,10 @@ EXERCISES = [
                 lambda x: share_below(x, "left")
             ),
             "Give a share from 0 to 1, not a percentage.": lambda x: 100 * share_below(x),
+            "That is a count. Divide by the number of training values.": (
+                lambda x: share_below(x) * sp.remember(lambda: len(x))
+            ),
+            "That is the share above each value.": lambda x: 1 - share_below(x),
         },
     ),
     Function(
