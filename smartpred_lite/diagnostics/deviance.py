@@ -76,6 +76,8 @@ def _refuse_unless_nested(small: LinearFit, large: LinearFit) -> None:
         raise SmartpredError(
             f"{pair} were fitted to different rows ({small.n_obs:,} and {large.n_obs:,}). "
             "If values are missing, leave those rows out of the table before fitting either."
+            + " Their order and index must be the same too."
+            * (small.n_obs == large.n_obs)
         )
     weights: list[Any] = [1.0 if fit.w is None else fit.w for fit in (small, large)]
     if not np.array_equal(small.y, large.y) or np.any(weights[0] != weights[1]):

@@ -58,6 +58,8 @@ def per_row(training: Training, given: Any, name: str) -> np.ndarray:
     original, used = training.original, training.table.index
     if isinstance(given, str):
         column = original.read(given)[training.used]
+        if np.ma.is_masked(column):  # True and False, with gaps
+            return np.array(column.tolist())
         return np.asarray(as_series(column) if isinstance(column, Labels) else column)
     if isinstance(given, pd.Series) and not given.index.equals(original.index):
         return aligned(given, used, name).to_numpy()

@@ -55,6 +55,8 @@ def plot_residuals(
     own = {"link": ("linear predictor", fit.solution.eta), "mean": ("fitted mean", fit.solution.mu)}
     if not isinstance(against, str):
         raise SmartpredError('against must be "link", "mean" or the name of a column.')
+    if not isinstance(by, str | None):
+        raise SmartpredError('by must be the name of a column, as in by="lot".')
     label, x = own.get(against) or (against, per_row(fit.design.training, against, "against"))
     ax = axes(ax)
     if x.dtype == object or isinstance(fit.data.dtypes.get(label), pd.CategoricalDtype):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..errors import SmartpredError, UnsmartTermError, choose, collect_warnings, warn
+from ..errors import SmartpredError, choose, collect_warnings, warn
 from ..formula.table import Labels, Table, aligned, as_series, take
 from ..formula.training import Training
 from ..models.fit import Fit
@@ -51,10 +51,9 @@ def cross_validate(
     if validation is not None and not (isinstance(folds, str) and folds == "loo"):
         raise SmartpredError("Give folds= or validation=, not both.")
     for variable in fit.design.variables.values():
-        if variable.fault:
-            raise UnsmartTermError(f"Cannot predict from {variable.name}: {variable.fault}")
-    training = fit.design.training
-    result = CrossValidation(fit, training, make_folds(training, folds, validation, seed))
+        if variable.probe:  # refuse a term that is not smart, or has changed since the fit
+            variable.evaluate(variable.probe.witnesses, len(variable.probe.expected))
+    result = CrossValidation(fit, make_folds(fit.design.training, folds, validation, seed))
     if result._causes:
         warn(
             f"{len(result._causes):,} of {len(result._folds):,} folds failed, so the scores are "
@@ -66,9 +65,8 @@ def cross_validate(
 class CrossValidation:
     """Held-out predictions and their scores. Every row counts equally, whatever its weight."""
 
-    def __init__(self, fit: Fit, training: Training, folds: Folds) -> None:
-        self.fit, self._training, self._folds = fit, training, folds
-        n = len(training.used)
+    def __init__(self, fit: Fit, folds: Folds, baseline: Training | None = None) -> None:
+        self.fit, self._folds, self._baseline, n = fit, folds, baseline, fit.n_obs
         self._scored = np.zeros(n, bool)
         self._point, self._y = np.full(n, np.nan), _outcomes(fit, fit.design.response)
         self._classes: list[pd.DataFrame] = []  # held-out probabilities, if the fit gives those
@@ -77,13 +75,17 @@ class CrossValidation:
         self._doubts: dict[str, None] = {}
         self._scored[folds.held] = True
         remaining: Any = range(len(folds))
-        if len(folds) == n and training is fit.design.training:
+        if len(folds) == n and baseline is None:
             self._point = _leave_one_out(fit)
             remaining = np.isnan(self._point[folds.held]).nonzero()[0].tolist()
         for i in progress(remaining, len(remaining), "Cross-validating"):
             self._predict(i)
         for message in list(self._doubts)[:1]:
             warn(f"In one fold or more: {message}")
+
+    @property
+    def _training(self) -> Training:
+        return self._baseline or self.fit.design.training
 
     def _refit(self, i: int) -> Fit:
         if i in self._fits:
@@ -92,7 +94,8 @@ class CrossValidation:
         keep[self._folds[i][1]] = False
         fit = self.fit.refit(self._training.subset(keep.nonzero()[0]))
         rows = fit.n_obs + getattr(fit, "n_draws", 0)
-        if len(self._folds) * rows * (len(fit.design.names) + 5) <= CELLS_KEPT:
+        cells = rows * (len(fit.design.names) + 5) + len(self._training.names.stored) // 8
+        if len(self._folds) * cells <= CELLS_KEPT:
             self._fits[i] = fit
         return fit
 
@@ -171,13 +174,14 @@ class CrossValidation:
 
     def subset(self, rows: Any) -> "CrossValidation":
         """Score only some rows: given by their index labels, or as True or False for each."""
-        keep = np.asarray(
-            aligned(rows, self.index, "rows")
-            if isinstance(rows, pd.Series) and rows.dtype == bool
-            else rows
-        )
-        if keep.dtype != bool and pd.Index(rows).isin(self.index).all():
-            keep = self.index.isin(rows)
+        given = pd.Series(list(rows) if pd.api.types.is_list_like(rows) else [])
+        if pd.api.types.infer_dtype(given) == "boolean":
+            given = aligned(rows, self.index, "rows") if isinstance(rows, pd.Series) else given
+            keep = np.array(given.tolist())
+        elif len(given) > 2 and set(given) <= {0, 1} and self.index.is_unique:
+            raise SmartpredError("Mark rows with True and False: 0 and 1 would be index labels.")
+        else:
+            keep = self.index.isin(given) & pd.Index(given).isin(self.index).all()
         if keep.dtype != bool or keep.shape != self.index.shape or not keep.any():
             raise SmartpredError("Choose at least one row, and only rows that were held out.")
         part = copy(self)
@@ -212,8 +216,10 @@ class CrossValidation:
         A log score has no natural zero, so its skill is the plain difference.
         """
         simple = replace(self._training, formula=self._training.formula.without_terms())
-        baseline = CrossValidation(self.fit, simple, self._folds)
+        baseline = CrossValidation(self.fit, self._folds, simple)
         baseline._scored = self._scored
+        for cause in baseline.failed["cause"].iloc[:1]:
+            warn(f"The skill is NaN, since the intercept-only model failed in a fold: {cause}")
         ours, theirs = self.score(score), baseline.score(score)
         return theirs - ours if score == "log_score" else 1 - ours / theirs
 

@@ -25,10 +25,13 @@ def refuse_too_large(rows: int, columns: int) -> None:
 
 def numbers(x: Any, most_dimensions: int = 1) -> np.ndarray:
     """Read a basis's input. Infinities become NaN, which each basis passes through."""
-    values = np.asarray(x)
-    if values.dtype.kind not in "biufO" or (values.size and isinstance(values.flat[0], str)):
-        raise SmartpredError("x must hold numbers. For dates, use (x - min(x)).dt.days.")
-    values = np.atleast_1d(np.asarray(values, float))
+    try:
+        values = np.asarray(x)
+        if values.dtype.kind not in "biufO" or (values.size and isinstance(values.flat[0], str)):
+            raise TypeError
+        values = np.atleast_1d(np.asarray(values, float))
+    except (TypeError, ValueError):
+        raise SmartpredError("x must hold numbers. For dates, use (x - min(x)).dt.days.") from None
     if values.ndim == 2 and values.shape[1] == 1:
         values = values[:, 0]
     if values.ndim > most_dimensions:

@@ -7,6 +7,7 @@ import sys
 import sysconfig
 from collections import ChainMap
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from functools import reduce
 from pathlib import Path
 from types import FunctionType
@@ -19,10 +20,23 @@ from .expression import Node
 from .table import Table, no_such_column
 from .vocabulary import VOCABULARY
 
-Names = dict[tuple[str, str], Callable[[], Any]]  # by a leaf's kind and text
+Sources = dict[tuple[str, str], Callable[[], Any]]  # by a leaf's kind and text
 _INSIDE = tuple(str(Path(__file__).parents[1] / folder) for folder in ("formula", "models"))
 _LIBRARIES = (*_INSIDE, sysconfig.get_path("stdlib"), "<frozen")
-_COMPREHENSIONS = ("<listcomp>", "<dictcomp>", "<setcomp>", "<genexpr>")
+_WRAPPED = ("func", "pyfunc", "__wrapped__", "__func__")  # partial, vectorize, cache, a method
+
+
+@dataclass(frozen=True)
+class Names:
+    """Where each name's value comes from."""
+
+    sources: Sources = field(default_factory=dict)
+    stored: bytes = b""  # the caller's own values, pickled before the formula could change them
+
+    def fresh(self) -> Sources:
+        """Give one fit its own copies, so that what an object learns reaches no other fold."""
+        copies = pickle.loads(self.stored) if self.stored else {}
+        return self.sources | {key: _giving(value) for key, value in copies.items()}
 
 
 def look_up(leaves: Iterable[Node], table: Table, keep: bool) -> Names:
@@ -31,15 +45,19 @@ def look_up(leaves: Iterable[Node], table: Table, keep: bool) -> Names:
     while frame.f_back and frame.f_code.co_filename.startswith(_INSIDE):
         frame = frame.f_back
     scope = ChainMap(frame.f_locals, frame.f_globals)
-    while frame.f_back and frame.f_code.co_name in _COMPREHENSIONS:
-        frame = frame.f_back
-        scope.maps.insert(-1, frame.f_locals)
-    names: Names = {}
+    # A nested function, lambda or comprehension also sees the variables of the code around it.
+    inner, outer = frame.f_code, frame.f_back
+    while outer and "<" in inner.co_qualname and inner.co_name != "<module>":
+        if inner in outer.f_code.co_consts:
+            scope.maps.insert(-1, outer.f_locals)
+            inner = outer.f_code
+        outer = outer.f_back
+    sources, own = {}, {}
     for leaf in leaves:
         head, *attributes = leaf.text.split(".")
         # `log = logging.getLogger()` or `from numpy import var` must not change R's functions.
         ours = leaf.kind == "function" and not attributes and head in VOCABULARY
-        theirs = head in scope and (not ours or is_users(scope[head]))
+        theirs = head in scope and (not ours or _runs_users_code(scope[head]))
         try:
             start = scope[head] if theirs else ChainMap(VOCABULARY, vars(builtins))[head]
             value = reduce(getattr, attributes, start)
@@ -51,10 +69,12 @@ def look_up(leaves: Iterable[Node], table: Table, keep: bool) -> Names:
                 "import it first; if it is a column's method, check the column's name."
             ) from None
         if theirs and not keep and frame.f_globals.get(head) is start:
-            names[leaf.kind, leaf.text] = eval(f"lambda: {leaf.text}", frame.f_globals)
+            sources[leaf.kind, leaf.text] = eval(f"lambda: {leaf.text}", frame.f_globals)
+        elif theirs:
+            own[leaf.kind, leaf.text] = value
         else:
-            names[leaf.kind, leaf.text] = _giving(_copy(leaf.text, value) if theirs else value)
-    return names
+            sources[leaf.kind, leaf.text] = _giving(value)
+    return Names(sources, _store(own) if own else b"")
 
 
 def is_users(thing: Any) -> bool:
@@ -63,6 +83,11 @@ def is_users(thing: Any) -> bool:
         return False
     file = thing.__code__.co_filename
     return "-packages" not in file and not file.startswith(_LIBRARIES)
+
+
+def _runs_users_code(thing: Any) -> bool:
+    inside = [getattr(thing, name, None) for name in _WRAPPED]
+    return callable(thing) and any(map(is_users, [thing, type(thing).__call__, *inside]))
 
 
 def _giving(value: Any) -> Callable[[], Any]:
@@ -79,16 +104,24 @@ class _Pickler(cloudpickle.Pickler):
             )
             twin.__kwdefaults__, twin.__dict__ = thing.__kwdefaults__, thing.__dict__
             thing = twin
-        return super().reducer_override(thing)
+        recipe = super().reducer_override(thing)
+        if isinstance(thing, type) and recipe is not NotImplemented and len(recipe) > 2:
+            # Without its tracking number, a class loads as a copy and not over the user's own.
+            make, (*arguments, _, extra), *rest = recipe
+            return make, (*arguments, None, extra), *rest
+        return recipe
 
 
-def _copy(name: str, value: Any) -> Any:
+def _store(values: dict[tuple[str, str], Any]) -> bytes:
+    """Pickle the values together, so that they still share what they shared."""
     stored = io.BytesIO()
     try:
-        _Pickler(stored).dump(value)
-        return pickle.loads(stored.getvalue())
+        _Pickler(stored).dump(values)
+        pickle.loads(stored.getvalue())
     except Exception as error:
+        names = " and ".join(text for _, text in values)
         raise SmartpredError(
-            f"The fit must keep its own copy of {name}, and cannot ({error}). "
+            f"The fit must keep its own copy of {names}, and cannot ({error}). "
             "Work the term out beforehand and put it in the table as a column."
         ) from error
+    return stored.getvalue()

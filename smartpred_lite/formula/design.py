@@ -27,7 +27,7 @@ class Design:
     def __init__(self, training: Training) -> None:
         self.training, self.formula = training, training.formula
         columns, index = training.table.source, training.table.index
-        learner = Learner(columns, len(index), training.names)
+        learner = Learner(columns, len(index), training.names.fresh())
         self.variables: dict[str, Variable] = {}
         blocks = {}
         for name, node in self.formula.nodes.items():

@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import collect_warnings
-from .caller import Names, is_users
+from .caller import Sources, is_users
 from .expression import Node
 from .memory import Record, run
 from .table import Columns, Labels, as_series, take
@@ -95,7 +95,7 @@ class Part:
 class Learner:
     """Works out variables on one set of training rows."""
 
-    def __init__(self, columns: Columns, n: int, names: Names) -> None:
+    def __init__(self, columns: Columns, n: int, names: Sources) -> None:
         self.columns, self.n, self.names = columns, n, names
 
     def learn(self, node: Node) -> tuple[Part, Any]:

@@ -106,6 +106,11 @@ class Probe:
         if not same(together[:k], self.expected, self.allowed) or not all(
             self.agrees(new, block, row) for row in alone
         ):
+            if not self.agrees(self.witnesses, self.expected, np.arange(k)):
+                raise UnsmartTermError(
+                    "its values for the training rows have changed since the fit. If it reads a "
+                    "module's setting or a file, put that back as it was, or fit again."
+                )
             raise UnsmartTermError("with these new rows, " + _depends(self.part.node.text))
         return block
 

@@ -33,6 +33,8 @@ class Labels:
     @classmethod
     def of(cls, values: Any, declared: bool = True) -> "Labels":
         """Number the distinct values, in sorted order."""
+        if isinstance(values, np.ma.MaskedArray):  # True and False, with gaps
+            values = np.array(values.tolist())
         codes, found = pd.factorize(values)
         levels = [int(v) if isinstance(v, float) and v.is_integer() else v for v in found.tolist()]
         order = sorted(levels, key=lambda level: (isinstance(level, str), level))
@@ -103,11 +105,17 @@ class Table:
 
     @classmethod
     def _of_dict(cls, data: Mapping[Any, Any]) -> "Table":
-        lengths = {k: len(v) for k, v in data.items() if pd.api.types.is_list_like(v)}
+        listed = {k: v for k, v in data.items() if pd.api.types.is_list_like(v)}
+        lengths = {k: len(v) for k, v in listed.items() if hasattr(v, "__len__")}
         if len(set(lengths.values())) > 1:
             raise SmartpredError(f"The columns must be equally long, but have lengths {lengths}.")
-        if any(hasattr(v, "array") or hasattr(v, "categories") for v in data.values()):
-            return cls.of(pd.DataFrame(dict(data)))
+        if any(type(v) not in (list, tuple, range, np.ndarray) for v in listed.values()):
+            try:
+                return cls.of(pd.DataFrame(dict(data)))
+            except (TypeError, ValueError) as error:
+                raise SmartpredError(
+                    f"These columns do not make a table ({error}). Give each as a plain list."
+                ) from None
         n = max(lengths.values(), default=1)
         columns = {
             k: np.array(v if k in lengths else [v] * n, None if hasattr(v, "dtype") else object)
@@ -194,8 +202,11 @@ def as_column(values: Any) -> Column:
         return np.where(absent, np.nan, objects).astype(float)
     if kind == "boolean":
         return np.ma.array(np.where(absent, False, objects).astype(bool), mask=absent)
-    if kind in ("date", "datetime"):
-        return pd.to_datetime(objects).array
+    if kind.startswith(("date", "timedelta")):
+        try:
+            return (pd.to_datetime if kind.startswith("date") else pd.to_timedelta)(objects).array
+        except ValueError as error:
+            raise SmartpredError(f"Convert the dates with pd.to_datetime first: {error}") from None
     if kind != "string":
         objects[~absent] = [str(value) for value in objects[~absent]]
     return Labels.of(objects, declared=False)
@@ -243,6 +254,13 @@ def conform(name: str, new: Column, old: Column) -> Column:
             f"Column {name!r} held {kind_of(old)} when the model was fitted, and now holds "
             f"{kind_of(new)}: {listing(as_series(new[:7]))}. Convert it back."
         )
+    if not isinstance(old, Labels | np.ndarray) and len(new):
+        was, now = (str(getattr(dates[0], "tzinfo", None)) for dates in (old, new))
+        if was != now:
+            raise SmartpredError(
+                f"Column {name!r} had the time zone {was} when the model was fitted, and now has "
+                f"{now}. Convert it with .dt.tz_convert or .dt.tz_localize."
+            )
     if not isinstance(old, Labels):
         return new
     if old.declared:

@@ -32,7 +32,7 @@ class Training:
             raise SmartpredError('Put the weights in the table, and name the column: weights="w".')
         original = Table.of(data).copy()
         formula = read_formula(text, tuple(map(str, original.names)))
-        names = look_up(formula.names, original, keep=smart) if formula.names else {}
+        names = look_up(formula.names, original, keep=smart) if formula.names else Names()
         read = {name: original.read(name) for name in formula.columns}
         if weights is not None:
             read[weights] = read_weights(original, weights)

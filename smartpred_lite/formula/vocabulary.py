@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..errors import SmartpredError, listing
 from .bases import cut, poly, qcut, scale
+from .memory import remember
 from .splines import bs, ns
 from .table import Labels, as_column
 
@@ -52,6 +53,13 @@ def factor(x: Any, levels: Any = None) -> Labels:
 
 def relevel(x: Any, ref: Any) -> Labels:
     labels = factor(x)
+
+    def check() -> dict[str, Any]:  # only at fit: new rows need not have the level
+        if ref not in labels.levels:
+            raise SmartpredError(f"{ref!r} is not among the levels {listing(labels.levels)}.")
+        return {}
+
+    remember(check)
     return factor(labels, [ref, *(level for level in labels.levels if level != ref)])
 
 

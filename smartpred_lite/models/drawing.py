@@ -1,6 +1,6 @@
 """Draw a predictive distribution."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -19,8 +19,10 @@ POINTS = 300
 
 def axes(ax: "Axes | None") -> "Axes":
     """Use the axes that were given, or make a new figure."""
+    if hasattr(ax, "scatter"):
+        return cast("Axes", ax)
     if ax is not None:
-        return ax
+        raise SmartpredError(f"ax must be one matplotlib Axes, not {type(ax).__name__}.")
     import matplotlib.pyplot as plt
 
     return plt.subplots()[1]

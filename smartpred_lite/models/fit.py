@@ -1,6 +1,7 @@
 """What every fitted model has, whatever its likelihood."""
 
 import pickle
+from copy import deepcopy
 from typing import Any, Self
 
 import cloudpickle
@@ -169,4 +170,6 @@ def _shown(value: Any) -> Any:
     """Give a remembered value in a form that reads well in a table."""
     if isinstance(value, np.ndarray | np.generic | pd.Series):
         return value.to_dict() if isinstance(value, pd.Series) else value.tolist()
+    if isinstance(value, list | dict | set | pd.DataFrame):
+        value = deepcopy(value)  # so that editing the table cannot change the fit
     return f"a copy of this {type(value).__name__}" if " at 0x" in repr(value) else value

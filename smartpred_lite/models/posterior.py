@@ -50,7 +50,10 @@ class Posterior(Fit):
         return (slice(i, i + step) for i in progress(starts, len(starts), "Predicting"))
 
     def refit(self, training: Training) -> Self:
-        return type(self)(training, **self.settings)
+        settings = self.settings
+        if "B0" in settings and training.formula.terms != self.design.formula.terms:
+            settings = settings | {"b0": 0, "B0": 0}  # that prior was for other coefficients
+        return type(self)(training, **settings)
 
     @property
     def draws(self) -> pd.DataFrame:

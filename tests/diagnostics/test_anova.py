@@ -82,3 +82,9 @@ def test_a_smaller_model_that_cannot_be_fitted_costs_only_its_own_rows():
     with pytest.warns(sp.SmartpredWarning, match="stops at z"):
         found = sp.anova(fit)
     assert np.isnan(found.resid_deviance["z"]) and found.resid_deviance["g"] == fit.deviance
+
+
+def test_rows_in_another_order_are_named_as_the_cause():
+    data = sp.datasets.load_clotting()
+    with pytest.raises(sp.SmartpredError, match="order and index"):
+        sp.anova(sp.lm("time ~ 1", data), sp.lm("time ~ conc", data[::-1]))

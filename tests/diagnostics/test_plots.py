@@ -84,3 +84,8 @@ def test_groups_get_their_own_markers():
     assert [text.get_text() for text in ax.get_legend().get_texts()] == ["lot 1", "lot 2"]
     with pytest.raises(sp.SmartpredError, match="up to 6 groups"):
         sp.plot_residuals(fit, by="conc")
+
+
+def test_something_else_in_place_of_the_axes_is_refused():
+    with pytest.raises(sp.SmartpredError, match="ax must be"):
+        sp.lm("time ~ conc", sp.datasets.load_clotting()).predictive({"conc": 5}).plot(0.9)

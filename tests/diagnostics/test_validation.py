@@ -172,3 +172,41 @@ def test_compare_refuses(other, score, message):
 def test_bad_folds(arguments, message):
     with pytest.raises(sp.SmartpredError, match=message):
         sp.cross_validate(MODELS["lm"](DATA), **arguments)
+
+
+@pytest.mark.parametrize("dtype", [bool, "boolean", object])
+def test_marks_of_any_type_are_paired_by_index(dtype):
+    cv = sp.cross_validate(MODELS["lm"](DATA))
+    assert list(cv.subset(DATA.late.astype(dtype)[::-1]).index) == list(USED.index[USED.late])
+
+
+@pytest.mark.parametrize("rows", [None, 5, "late", [0, 1] * 9])
+def test_a_subset_is_not_guessed_at(rows):
+    cv = sp.cross_validate(MODELS["lm"](USED.reset_index()))
+    with pytest.raises(sp.SmartpredError):
+        cv.subset(rows)
+
+
+def test_a_missing_mark_is_not_false():
+    fit = MODELS["lm"](DATA.assign(late=DATA.late.astype("boolean").mask(DATA.site == "u")))
+    for how in ("folds", "validation"):
+        with pytest.raises(sp.SmartpredError, match=how):
+            sp.cross_validate(fit, **{how: "late"})
+    for by in ("late", DATA.late):
+        with pytest.raises(sp.SmartpredError, match="by"):
+            sp.plot_residuals(fit, by=by)
+
+
+@pytest.mark.parametrize("prior", [{"B0": {"x": 4}}, {"B0": [0, 4]}, {"b0": -9, "B0": 100}])
+def test_the_baseline_of_a_skill_has_a_flat_prior(prior):
+    fit = partial(sp.bayes_lm, data=USED, draws=200, seed=1)
+    cv, mean = (sp.cross_validate(f, 3) for f in (fit("size ~ x", **prior), fit("size ~ 1")))
+    assert_allclose(cv.skill("rmse"), 1 - cv.rmse / mean.rmse)
+
+
+def test_a_skill_says_why_its_baseline_failed():
+    fit = sp.glm("y ~ x", {"x": range(5), "y": [0, 0, 1, 0, 0]}, "binomial")
+    with pytest.warns(sp.SmartpredWarning, match="folds failed"):
+        cv = sp.cross_validate(fit)
+    with pytest.warns(sp.SmartpredWarning, match="intercept-only model failed.*one class"):
+        assert np.isnan(cv.skill("rmse"))

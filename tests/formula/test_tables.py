@@ -221,3 +221,42 @@ def test_categories_compare_in_their_own_order(data):
 def test_a_stray_word_is_named_even_if_its_row_is_incomplete(data):
     with pytest.raises(sp.SmartpredError, match="with 'metres' among them"):
         sp.lm("y ~ x", with_value(with_value(data, "x", "metres"), "y", None))
+
+
+def test_a_dict_may_hold_any_kind_of_column(data):
+    expected = sp.lm("y ~ x", data[data.x <= 0.7]).coef
+    masked = {"y": data.y.to_numpy(), "x": np.ma.masked_greater(data.x.to_numpy(), 0.7)}
+    assert_allclose(sp.lm("y ~ x", masked).coef, expected)
+    assert_allclose(sp.lm("y ~ x", data[data.x <= 0.7].to_dict()).coef, expected)
+    for x in (set(data.x), data[["x"]], data.x.set_axis([0, 1] * 10)):
+        with pytest.raises(sp.SmartpredError, match="do not make a table"):
+            sp.lm("y ~ x", {"y": data.y, "x": x})
+
+
+def test_durations_in_a_list_are_not_labels(data):
+    table = {"y": data.y.tolist(), "wait": [pd.Timedelta(days=k) for k in data.k]}
+    with pytest.raises(sp.SmartpredError, match="durations"):
+        sp.lm("y ~ wait", table)
+    assert_allclose(sp.lm("y ~ I(wait.dt.days)", table).coef, sp.lm("y ~ k", data).coef)
+
+
+def test_a_changed_time_zone_is_named(data):
+    t = pd.Series(pd.date_range("2020-01-01", periods=20, freq="7h", tz="UTC"))
+    fit = sp.lm("y ~ I(t.dt.hour)", data.assign(t=t))
+    for other in (t.dt.tz_convert("Asia/Tokyo"), t.dt.tz_localize(None)):
+        with pytest.raises(sp.SmartpredError, match="'t' had the time zone UTC"):
+            fit.predict({"t": other})
+        with pytest.raises(sp.SmartpredError, match="Convert the dates"):
+            fit.predict({"t": [t[0], other[0]]})
+
+
+def test_a_first_level_must_exist_at_fit_only(data):
+    with pytest.raises(sp.SmartpredError, match="'B' is not among the levels"):
+        sp.lm("y ~ relevel(g, 'B')", data)
+    found = sp.lm("y ~ relevel(g, 'b')", data).predict({"g": "a"})
+    assert_allclose(found, data.y[data.g == "a"].mean())
+
+
+def test_a_basis_refuses_a_whole_table(data):
+    with pytest.raises(sp.SmartpredError, match="must hold numbers"):
+        sp.scale(data)
