@@ -58,7 +58,8 @@ def from_draws(draws: np.ndarray, y: float, share: float = 0.5) -> float:
 
 def try_draws(crps: Any) -> list[float]:
     rng = np.random.default_rng(4)
-    return [crps(rng.gamma(2, 3, 1000), 5.0), crps(rng.normal(-2, 1, 800), 1.5)]
+    ordered = np.sort(rng.gamma(2, 3, 1000))  # so that a few pairs cannot pass for all of them
+    return [crps(ordered, 5.0), crps(rng.normal(-2, 1, 800), 1.5)]
 
 
 def gamma_minus_normal(link: str = "log", folds: Any = "loo", sign: int = 1) -> dict[str, float]:
@@ -97,6 +98,9 @@ EXERCISES = [
         expected=counts,
         mistakes={
             "Those are the counts for the 90% intervals.": lambda: counts(0.9),
+            "Give numbers of students, not shares.": (
+                lambda: {side: count / 100 for side, count in counts().items()}
+            ),
             "Those intervals come from a fit that saw the students. Use held_out.": (
                 lambda: counts(held_out=False)
             ),
@@ -114,6 +118,9 @@ EXERCISES = [
             ),
             "That is the share of the score that remains. Skill is the share removed.": (
                 lambda: 1 - brier_skill()
+            ),
+            "That is the drop in the score. Skill is that drop as a share of the simple model's.": (
+                lambda: brier("cgpa ~ 1") - brier(FULL)
             ),
             "Give a proportion, not a percentage.": lambda: 100 * brier_skill(),
             "Your q is the chance of 2.5 or less, while o marks the grades above.": (
@@ -137,6 +144,9 @@ EXERCISES = [
             "The second term is missing, or is zero: draws - draws pairs each draw only with "
             "itself.": lambda draws, y: from_draws(draws, y, 0),
             "The second term needs its factor of a half.": lambda draws, y: from_draws(draws, y, 1),
+            "That pairs each draw with only one other. Use all the pairs.": (
+                lambda draws, y: np.abs(draws - y).mean() - np.abs(draws - draws[::-1]).mean() / 2
+            ),
             "The second term is subtracted.": lambda draws, y: from_draws(draws, y, -0.5),
         },
     ),
@@ -148,6 +158,9 @@ EXERCISES = [
         mistakes={
             "Subtract the other way round: gamma minus normal.": lambda: gamma_minus_normal(
                 sign=-1
+            ),
+            "Keep the signs: they say which model each score prefers.": (
+                lambda: {score: abs(gap) for score, gap in gamma_minus_normal().items()}
             ),
             "That is the gamma family's default link. Ask for the log link.": (
                 lambda: gamma_minus_normal(link="inverse")

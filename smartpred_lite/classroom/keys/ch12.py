@@ -55,6 +55,9 @@ EXERCISES = [
             "In (a) the model may be perfect. What does a confidence interval describe?": (
                 FAULTS | {"a": "model"}
             ),
+            "In (b) the fit has not changed. What else could the other new rows alter?": (
+                FAULTS | {"b": "model"}
+            ),
             "In (c) the intervals are of the right kind. Why would their width be wrong for "
             "some journeys?": FAULTS | {"c": "question"},
             "In (d) the coefficients may be fine. Would a request get the same answer in "
@@ -75,6 +78,9 @@ EXERCISES = [
             ),
             "That is the top of a confidence interval for the mean. Ask about one household.": (
                 lambda: gamma().confidence_interval(INCOME, 0.95)["upper"].item()
+            ),
+            "That would cover only 5% of the households. You need the other tail.": (
+                lambda: gamma().predictive(INCOME).quantile(0.05).item()
             ),
             "That is the mean bill, which about half of the households exceed.": (
                 lambda: gamma().predict(INCOME).item()
