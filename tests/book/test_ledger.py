@@ -27,7 +27,6 @@ ROWS = {
     },
 }
 DIFFERS = {
-    ("cure", "An unsmart function can slip in unnoticed (11)"),
     ("cure", "`scale` cannot report that it is smart (12)"),
     ("corrected", "5% quantile"),
     ("corrected", "95% quantile"),
@@ -36,10 +35,7 @@ DIFFERS = {
     ("claims", "A new row needs a dummy response"),
     ("deviance", "A term's deviance is F-distributed under the null (15)"),
     ("validation", "The log link lowers MAE (22)"),
-    (
-        "validation",
-        "Read side by side, the slides give the inverse squared link the best RMSE (21-23)",
-    ),
+    ("validation", "The inverse squared link has the best RMSE, as it seems to (21-23)"),
 }
 
 
