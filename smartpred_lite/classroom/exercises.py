@@ -141,6 +141,8 @@ class Value:
             return f"The answer should be {count}."
         if numbers and same([x / 100 for x in given], wanted, self.tolerance, self.relative):
             return "Give a share from 0 to 1, not a percentage."
+        if numbers and same(sorted(given), sorted(wanted), self.tolerance, self.relative):
+            return "Check the order of your numbers."
         return ""
 
 
@@ -160,6 +162,8 @@ class Choice(Value):
         if set(map(word, leaves(answer))) <= set(map(word, self.options)):
             return super().judge(answer, target)
         advice = f"Choose from {listing(self.options, 20)}."
+        if isinstance(target, set | frozenset) and isinstance(answer, str):
+            advice += " Put each choice in its own quotes, inside curly brackets."
         return Verdict(WRONG, self.known_mistake(answer) or advice)
 
     def advice(self, got: Any, target: Any) -> str:

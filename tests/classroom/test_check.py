@@ -173,6 +173,9 @@ def test_unknown_names_never_stop_a_notebook(monkeypatch, capsys):
 def test_near_misses_get_advice():
     chance = Value("chance", hint="", expected=lambda: 0.125)
     assert "not a percentage" in chance.mark(12.5).message
+    assert "order" in Value("ends", hint="", expected=lambda: [1.5, 3]).mark([3, 1.5]).message
+    letters = Choice("letters", hint="", options=list("abc"), expected={"a", "b"})
+    assert "curly brackets" in letters.mark("a, b").message
     signs = Choice(
         "signs",
         hint="",
