@@ -52,7 +52,8 @@ def compare(
         supports = {d.support for cv in results for _, d in cv.predictive.pieces}
         if len(supports) > 1:
             raise SmartpredError(
-                f"Log scores do not compare between {listing(sorted(supports))}. Use crps."
+                f"Log scores do not compare across units: these models give "
+                f'{", or else ".join(sorted(supports))}. Use score="crps".'
             )
     losses = np.array([cv.losses(score) for cv in results])
     unscored = np.isnan(losses)

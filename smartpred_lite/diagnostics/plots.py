@@ -109,16 +109,16 @@ def plot_diagnostics(fit: LinearFit, axs: Any = None, seed: int | None = 0) -> n
     plot_residuals(
         fit, "quantile" if fit.model.family.discrete else "deviance", "link", trend, seed
     )
-    trend.set_title("Link: no curve?")
+    trend.set_title("link: no curve?")
 
     spread.scatter(fit.solution.eta, np.abs(quantile), **dots)
     spread.axhline(np.sqrt(2 / np.pi), **_GUIDE)  # the mean size of a standard normal
-    spread.set(title="Variance: level?", xlabel="linear predictor", ylabel="|quantile residual|")
+    spread.set(title="variance: level?", xlabel="linear predictor", ylabel="|quantile residual|")
 
     expected = special.ndtri((np.arange(fit.n_obs) + 0.5) / fit.n_obs)
     shape.scatter(expected, np.sort(quantile), **dots)
     shape.axline((0, 0), slope=1, **_GUIDE)
-    shape.set(title="Shape: on the line?", xlabel="normal quantile", ylabel="quantile residual")
+    shape.set(title="shape: on the line?", xlabel="normal quantile", ylabel="quantile residual")
 
     leverage, cooks = fit.leverage.to_numpy(), fit.cooks_distance.to_numpy()
     influence.scatter(leverage, cooks, **dots)
@@ -127,7 +127,7 @@ def plot_diagnostics(fit: LinearFit, axs: Any = None, seed: int | None = 0) -> n
     side = -1 if leverage[top] > (leverage.min() + leverage.max()) / 2 else 1
     align = {"ha": "right" if side < 0 else "left", "va": "center"}
     influence.annotate(name, spot, (6 * side, 0), textcoords="offset points", **align)
-    influence.set(title="Influence: no row apart?", xlabel="leverage", ylabel="Cook's distance")
+    influence.set(title="influence: no row apart?", xlabel="leverage", ylabel="Cook's distance")
     return np.asarray(axs)
 
 

@@ -104,7 +104,7 @@ class Probe:
         block = together[k:]
         alone = telling_rows([block, *new.values()], n, MOST_ROWS // 2)[:, None]
         if not same(together[:k], self.expected, self.allowed) or not all(
-            self.agrees(new, block, row) for row in alone
+            self.agrees(new, block, rows) for rows in [*alone, *_halves(block, len(alone))]
         ):
             if not self.agrees(self.witnesses, self.expected, np.arange(k)):
                 raise UnsmartTermError(
@@ -113,6 +113,15 @@ class Probe:
                 )
             raise UnsmartTermError("with these new rows, " + _depends(self.part.node.text))
         return block
+
+
+def _halves(block: Block, tried: int) -> list[np.ndarray]:
+    """Give every row other company: the low values and the high ones, each in reverse order."""
+    if len(block) <= tried:
+        return []
+    key = block.codes if isinstance(block, Labels) else block.reshape(len(block), -1)[:, 0]
+    low = key < np.median(np.nan_to_num(key[:: len(key) // 1000 + 1]))
+    return [rows.nonzero()[0][::-1] for rows in (low, ~low) if rows.any()]
 
 
 def _explain(part: Part, columns: Columns, n: int) -> str:

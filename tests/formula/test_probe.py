@@ -166,3 +166,17 @@ def test_random_terms_are_right_or_refused(seed, ordered):
             except sp.UnsmartTermError:
                 assert ordered and any(form.split("{}")[0] in term for form in ORDERED), term
     assert fitted >= 15
+
+
+@pytest.mark.parametrize("n", [25, 5000])
+@pytest.mark.parametrize("fill", ["median", "mean", "min", "ffill"])
+def test_a_fault_in_one_unremarkable_new_row_is_refused(data, fill, n):
+    def fill_in(x):
+        known = x.where(x != 0.999)
+        return known.fillna(getattr(known, fill)())
+
+    fit, x = sp.lm("y ~ fill_in(x)", data), np.linspace(0.4, 1.6, n)
+    assert fit.predict({"x": x}).notna().all()
+    x[5] = 0.999
+    with pytest.raises(sp.UnsmartTermError, match="with these new rows"):
+        fit.predict({"x": x})
