@@ -62,11 +62,15 @@ class Part:
         if self.node.kind in ("arithmetic", "logic"):
             values = _line_up(self.children, values)
         try:
-            return run(function, values, record, writing, guarded=not self.trusted)
+            result = run(function, values, record, writing, guarded=not self.trusted)
         except (TypeError, IndexError):  # every number is a float, and an index cannot be one
             if writing and record:
                 record.clear()
-            return run(function, [_narrow(v) for v in values], record, writing, guarded=True)
+            result = run(function, [_narrow(v) for v in values], record, writing, guarded=True)
+        if self.trusted and self.node.kind == "logic":  # as in R, NaN is neither above nor below
+            unknown: Any = sum(value != value for value in values if isinstance(value, np.ndarray))
+            return np.ma.masked_where(unknown, result) if np.any(unknown) else result
+        return result
 
     def live(self) -> Iterator["Part"]:
         """Yield the parts that are worked out again for new rows, innermost first."""
@@ -210,7 +214,9 @@ def _hand_over(child: Part, value: Any) -> Any:
 def _widen(value: Any) -> Any:
     """Make integers and truth values floats, so that they add as in R and never overflow."""
     whole = getattr(getattr(value, "dtype", None), "kind", "f") in "biu"
-    return value.astype(float) if whole else value
+    if not whole:
+        return value
+    return np.ma.filled(value.astype(float), np.nan) if np.ma.isMA(value) else value.astype(float)
 
 
 def _narrow(value: Any) -> Any:

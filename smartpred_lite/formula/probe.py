@@ -21,7 +21,7 @@ def as_block(name: str, value: Any, n: int) -> Block:
         return value
     if not isinstance(value, Labels):
         if not isinstance(value, pd.Series | pd.Categorical):
-            value = value.toarray() if hasattr(value, "toarray") else np.asarray(value)
+            value = value.toarray() if hasattr(value, "toarray") else np.asanyarray(value)
             value = np.atleast_1d(value) if n == 1 else value
         if value.ndim not in (1, 2) or len(value) != n or not value.size:
             raise SmartpredError(

@@ -97,11 +97,17 @@ class Table:
         import narwhals
 
         try:
-            return cls.of(narwhals.from_native(data, eager_only=True).to_dict(as_series=False))
+            frame = narwhals.from_native(data, eager_only=True)
         except TypeError:
             raise SmartpredError(
                 f"The data must be a data frame or a dict of columns, not {type(data).__name__}."
             ) from None
+        columns: dict[str, Any] = {}
+        for name, kind in frame.schema.items():
+            columns[name] = frame[name].to_numpy() if kind.is_numeric() else frame[name].to_list()
+            if isinstance(kind, narwhals.Enum):  # its levels have an order
+                columns[name] = pd.Categorical(columns[name], list(kind.categories))
+        return cls.of(columns)
 
     @classmethod
     def _of_dict(cls, data: Mapping[Any, Any]) -> "Table":
@@ -193,6 +199,8 @@ def as_column(values: Any) -> Column:
         return Labels(values.codes.astype(np.intp), dtype.categories.tolist())
     if isinstance(dtype, pd.StringDtype):
         return Labels.of(values, declared=False)
+    if dtype.kind in "iuf":  # nullable or Arrow numbers
+        return values.to_numpy(float, na_value=np.nan, copy=True)
     if dtype.kind in "mM":
         return pd.Series(values, copy=True).array
     objects = np.array(values, dtype=object)

@@ -34,6 +34,14 @@ def pmax(*values: Any) -> Any:
     return reduce(np.maximum, values)
 
 
+def ifelse(test: Any, yes: Any, no: Any) -> Any:
+    chosen = np.where(test, yes, no)
+    if not np.ma.is_masked(test):
+        return chosen
+    gap: Any = np.nan if chosen.dtype.kind in "iuf" else None
+    return np.where(test.mask, gap, chosen)
+
+
 def cbind(*columns: Any) -> np.ndarray:
     return np.column_stack(np.broadcast_arrays(*columns) if np.ndim(columns[-1]) == 0 else columns)
 
@@ -89,7 +97,7 @@ VOCABULARY: dict[str, Any] = {
     **dict(I=identity, offset=identity, cbind=cbind, c=_combine, as_numeric=as_numeric),
     **dict(factor=factor, C=factor, as_factor=factor, relevel=relevel),
     **dict(log=log, round=round_to, ceiling=np.ceil, asin=np.arcsin, acos=np.arccos),
-    **dict(atan=np.arctan, pmin=pmin, pmax=pmax, ifelse=np.where),
+    **dict(atan=np.arctan, pmin=pmin, pmax=pmax, ifelse=ifelse),
     **dict(min=_of_all(pd.Series.min), max=_of_all(pd.Series.max), sum=_of_all(pd.Series.sum)),
     **dict(mean=_of_one(np.mean), median=_of_one(np.median), length=len),
     **dict(var=_of_one(np.var, ddof=1), sd=_of_one(np.std, ddof=1)),
@@ -101,5 +109,5 @@ VOCABULARY: dict[str, Any] = {
 }
 
 # Functions whose value for a row is known to depend on that row and their record alone.
-ELEMENTWISE = (identity, log, round_to, pmin, pmax, cbind, np.where)
+ELEMENTWISE = (identity, log, round_to, pmin, pmax, cbind, ifelse, np.where)
 LEARNERS = (bs, ns, poly, scale, cut, qcut, factor, relevel)

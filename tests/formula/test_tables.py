@@ -260,3 +260,42 @@ def test_a_first_level_must_exist_at_fit_only(data):
 def test_a_basis_refuses_a_whole_table(data):
     with pytest.raises(sp.SmartpredError, match="must hold numbers"):
         sp.scale(data)
+
+
+@pytest.mark.parametrize(
+    "term",
+    [
+        "I(log(x) > -1)",
+        "I(z * (log(x) > -1))",
+        "I((log(x) > -1) | (z > 2))",
+        "ifelse(log(x) > -1, z, 0)",
+        'ifelse(log(x) > -1, "high", "low")',
+    ],
+)
+def test_a_comparison_with_nan_has_no_value(data, term):
+    spoilt = data.assign(x=data.x.where(data.index != 3, -1))
+    with pytest.raises(sp.SmartpredError, match="NaN or infinite in row 3"):
+        sp.lm(f"y ~ {term}", spoilt)
+    fit = sp.lm(f"y ~ {term}", data)
+    with pytest.warns(sp.SmartpredWarning, match="row 3"):
+        assert_allclose(fit.predict(spoilt), fit.fitted.where(data.index != 3))
+
+
+def test_a_guard_keeps_nan_out(data):
+    fit = sp.lm("y ~ ifelse(x > 0.5, log(x - 0.5), 0)", data)
+    assert_allclose(fit.design_matrix().iloc[:, 1], np.log(np.where(data.x > 0.5, data.x - 0.5, 1)))
+
+
+def test_a_polars_enum_keeps_its_order(data):
+    pl = pytest.importorskip("polars")
+    grade = pl.Series(["low", "mid", "high", None] * 5, dtype=pl.Enum(["low", "mid", "high"]))
+    fit = sp.lm("y ~ grade", pl.DataFrame({"y": data.y.tolist(), "grade": grade}))
+    assert list(fit.coef.index) == ["Intercept", "grade[T.mid]", "grade[T.high]"]
+    assert fit.n_obs == 15
+
+
+def test_polars_dates_keep_their_time_zone():
+    pl = pytest.importorskip("polars")
+    days = pl.Series(pd.date_range("2020", periods=4).to_pydatetime().tolist())
+    table = pl.DataFrame({"y": [1, 3, 2, 4], "t": days.dt.replace_time_zone("Asia/Tokyo")})
+    assert sp.lm("y ~ t.dt.day", table).design_matrix()["t.dt.day"].tolist() == [1, 2, 3, 4]
