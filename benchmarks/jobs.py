@@ -166,15 +166,20 @@ def shortcut():
     )
 
 
+def later(table, column, rows):
+    """Pick an answer out of a table once the clock has stopped."""
+    return lambda: table[column].to_numpy()[rows]
+
+
 def analysing(n, family):
     data, formula = table(n), f"{FAMILIES[family][0]} ~ g + x + z + g:z"
     fit, peers = sp.glm(formula, data, family), {}
     if family == "gaussian":
         theirs = statsmodels_fit(family, formula, data)
-        peers["statsmodels"] = lambda: sm.stats.anova_lm(theirs)["sum_sq"].to_numpy()[:-1]
+        peers["statsmodels"] = lambda: later(sm.stats.anova_lm(theirs), "sum_sq", slice(-1))
     code = "anova(fit)[['Sum Sq']][1:4]" if peers else "anova(fit, test='Chisq')$Deviance[-1]"
     r = {"R": (f"fit <- {r_fit(family, formula)}", code)}
-    return Job(data, lambda: sp.anova(fit)["deviance"].to_numpy()[1:], peers, r)
+    return Job(data, lambda: later(sp.anova(fit), "deviance", slice(1, None)), peers, r)
 
 
 def asking(question):

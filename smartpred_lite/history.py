@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from .errors import SmartpredError, choose
+from .formula.columns import stack, take
 from .formula.design import Rows
 from .formula.expression import Node
-from .formula.table import Table, stack, take
+from .formula.table import Table
 from .models.least_squares import least_squares
 from .models.linear import LinearFit, require_linear
 

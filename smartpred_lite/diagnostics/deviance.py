@@ -11,6 +11,8 @@ from ..errors import SmartpredError, warn
 from ..models.least_squares import least_squares
 from ..models.linear import LinearFit, require_linear
 
+COLUMNS = pd.Index(["df", "deviance", "resid_df", "resid_deviance", "F", "p_value"])
+
 
 def anova(*fits: LinearFit) -> pd.DataFrame:
     """Add one fit's terms in turn, or compare nested fits, and test each drop in deviance.
@@ -44,8 +46,8 @@ def anova(*fits: LinearFit) -> pd.DataFrame:
         f, p = np.full(len(df), np.nan), special.chdtrc(df, scaled)
     else:
         f, p = scaled / df, special.fdtrc(df, full.resid_df, scaled / df)
-    table = dict(df=df, deviance=drop, resid_df=resid_df, resid_deviance=resid_deviance)
-    return pd.DataFrame({**table, "F": f, "p_value": p}, list(names))
+    table = np.array([df, drop, resid_df, resid_deviance, f, p]).T
+    return pd.DataFrame(table, pd.Index(names, dtype=object), COLUMNS.copy(), copy=False)
 
 
 def _sequence(fit: LinearFit) -> list[tuple[str, int, float]]:

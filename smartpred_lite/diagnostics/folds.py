@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from ..errors import SmartpredError, whole_number
-from ..formula.table import Labels, aligned, as_series
+from ..formula.columns import Labels, as_series
+from ..formula.table import aligned
 from ..formula.training import Training
 from ..models.predictive import generator
 

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from ..errors import SmartpredError, choose, collect_warnings, warn
-from ..formula.table import Labels, Table, aligned, as_series, take
+from ..formula.columns import Labels, as_series, take
+from ..formula.table import Table, aligned
 from ..formula.training import Training
 from ..models.fit import Fit
 from ..models.linear import LinearFit

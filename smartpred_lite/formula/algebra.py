@@ -8,7 +8,7 @@ from typing import NoReturn
 
 from ..errors import SmartpredError
 from .expression import MAX_DEPTH, NAME, STRING, Node, read_expression
-from .table import no_such_column
+from .misread import no_such_column
 
 MAX_LENGTH = 20_000
 MAX_TERMS = 2_000

@@ -17,7 +17,8 @@ import cloudpickle
 
 from ..errors import SmartpredError
 from .expression import Node
-from .table import Table, no_such_column
+from .misread import no_such_column
+from .table import Table
 from .vocabulary import VOCABULARY
 
 Sources = dict[tuple[str, str], Callable[[], Any]]  # by a leaf's kind and text

@@ -9,8 +9,9 @@ import numpy as np
 from ..errors import SmartpredError, listing
 from .algebra import Formula
 from .bases import refuse_too_large
+from .columns import Labels
+from .misread import refuse_untidy_labels
 from .probe import Block
-from .table import Labels, refuse_untidy_labels
 
 
 class Coding:

@@ -9,9 +9,10 @@ import pandas as pd
 
 from ..errors import SmartpredError, listing, warn
 from .coding import Coding
+from .columns import Labels, complete, take
 from .parts import Learner
 from .probe import Block
-from .table import Labels, Table, complete, conform, take
+from .table import Table, conform
 from .training import Training
 from .variable import Variable
 

@@ -16,9 +16,9 @@ import pandas as pd
 
 from ..errors import collect_warnings
 from .caller import Sources, is_users
+from .columns import Columns, Labels, as_series, take
 from .expression import Node
 from .memory import Record, run
-from .table import Columns, Labels, as_series, take
 from .vocabulary import ELEMENTWISE, LEARNERS, VOCABULARY
 
 TRIAL_ROWS = 100

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ..errors import SmartpredError, UnsmartTermError, collect_warnings
+from .columns import Columns, Labels, as_column, kind_of, stack, take
 from .parts import Part
-from .table import Columns, Labels, as_column, kind_of, stack, take
 
 Block = Any  # a variable's value: Labels, or floats in one column or several
 TOLERANCE = 1e-10  # of a column's standard deviation
@@ -46,7 +46,7 @@ def telling_rows(blocks: Iterable[Any], n: int, most: int = MOST_ROWS) -> np.nda
     for block in blocks:
         values = block.codes if isinstance(block, Labels) else block
         if isinstance(values, np.ndarray) and values.dtype.kind == "f":
-            values = np.nan_to_num(values)
+            values = np.nan_to_num(values) if np.isnan(values).any() else values
         rows += [*np.ravel(values.argmin(0))[:3], *np.ravel(values.argmax(0))[:3]]
     rows += np.linspace(0, n - 1, most).astype(int)[np.argsort(np.arange(most) % 3)].tolist()
     return np.array(list(dict.fromkeys(rows))[:most])
@@ -54,6 +54,7 @@ def telling_rows(blocks: Iterable[Any], n: int, most: int = MOST_ROWS) -> np.nda
 
 def tolerance(values: np.ndarray) -> np.ndarray:
     """Say how far each column may move by rounding alone."""
+    values = values[:: len(values) // 2000 + 1]
     finite = np.where(np.isfinite(values), values, 0)
     return TOLERANCE * finite.std(axis=0) + 1e-14 * np.abs(finite).max(axis=0)
 

@@ -8,7 +8,9 @@ import numpy as np
 from ..errors import SmartpredError, listing
 from .algebra import Formula, read_formula
 from .caller import Names, look_up
-from .table import Table, complete, kind_of, missing, refuse_numbers_as_text, take
+from .columns import complete, kind_of, missing, take
+from .misread import refuse_numbers_as_text
+from .table import Table
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from ..errors import SmartpredError, UnsmartTermError
+from .columns import Columns
 from .expression import Node
+from .misread import refuse_numbers_as_text
 from .parts import Learner, Part
 from .probe import Block, Probe, as_block
-from .table import Columns, refuse_numbers_as_text
 
 
 class Variable:

@@ -9,9 +9,9 @@ import pandas as pd
 
 from ..errors import SmartpredError, listing
 from .bases import cut, poly, qcut, scale
+from .columns import Labels, as_column
 from .memory import remember
 from .splines import bs, ns
-from .table import Labels, as_column
 
 
 def identity(x: Any) -> Any:

@@ -228,7 +228,7 @@ class Model:
 
     def assess(self, y: np.ndarray, w: Any, eta: np.ndarray) -> tuple[np.ndarray, float]:
         """Give the means and the deviance, which is infinite if any mean is out of range."""
-        if not self.low < eta.min() <= eta.max() < self.high:
+        if np.count_nonzero(self.valid(eta)) < len(eta):
             return eta, np.inf
         mu = self.link.inverse(eta)
         each = self.family.unit_deviance(y, mu)

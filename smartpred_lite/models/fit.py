@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 
 from ..errors import SmartpredError, listing, warn
+from ..formula.columns import Labels
 from ..formula.design import Design, Rows
-from ..formula.table import Labels, refuse_numbers_as_text
+from ..formula.misread import refuse_numbers_as_text
 from ..formula.training import Training, read_weights
 from .least_squares import Coordinates
 from .predictive import Predictive

@@ -23,7 +23,6 @@ class Solution:
     deviance: float
     root: np.ndarray
     weights: Any
-    iterations: int
 
 
 class Separation(SmartpredError):
@@ -40,17 +39,19 @@ def irls(x: np.ndarray, y: np.ndarray, w: Any, offset: Any, model: Model) -> Sol
 
 
 def _linear(x: np.ndarray, y: np.ndarray, w: Any, offset: Any) -> Solution:
-    beta, eta, residuals = 0.0, offset, y - offset
+    beta, residuals = np.zeros(x.shape[1]), y - offset
     for _ in range(2):
         step, root = least_squares(x, residuals, w)
-        beta, eta = beta + step, eta + x @ step
-        residuals = y - eta
+        beta = beta + step
+        eta = x @ beta
+        eta += offset
+        np.subtract(y, eta, out=residuals)
         if residuals @ residuals > 1e-6 * (y @ y):
             break  # otherwise y dwarfs the residuals, and a second pass recovers their digits
     deviance = residuals @ (residuals if w is None else w * residuals)
     if not np.isfinite(deviance):
         raise SmartpredError("The response is too large to square. Rescale it, or take its log.")
-    return Solution(np.asarray(beta), eta, eta, float(deviance), root, w, 1)
+    return Solution(beta, eta, eta, float(deviance), root, w)
 
 
 def _iterate(x: np.ndarray, y: np.ndarray, w: Any, offset: Any, model: Model) -> Solution:
@@ -73,12 +74,13 @@ def _iterate(x: np.ndarray, y: np.ndarray, w: Any, offset: Any, model: Model) ->
         eta = level()
         mu, deviance = model.assess(y, w, eta)
     beta = None
-    for iteration in range(1, MAX_ITERATIONS + 1):
+    for _ in range(MAX_ITERATIONS):
         weights, working = _linearise(y, w, eta, mu, model)
         if beta is None:
             working += eta - offset
         # After the first pass, solve for the change: rounding errors then correct themselves.
         step, root = least_squares(x, working, weights)
+        del mu, working  # on a million rows, memory is mostly vectors such as these
         proposal = step if beta is None else beta + step
         ceiling = np.inf if beta is None else deviance + 1e-9 * abs(deviance) + 1e-13
         blocked = False
@@ -92,7 +94,7 @@ def _iterate(x: np.ndarray, y: np.ndarray, w: Any, offset: Any, model: Model) ->
             proposal = (proposal + beta) / 2
         else:
             break
-        change, moved = abs(new_deviance - deviance), np.subtract(new_eta, eta, out=working)
+        change, moved = abs(new_deviance - deviance), new_eta - eta
         beta, eta, mu, deviance = proposal, new_eta, new_mu, new_deviance
         if blocked or change >= 1e-8 * (abs(deviance) + 0.1):
             continue
@@ -104,7 +106,7 @@ def _iterate(x: np.ndarray, y: np.ndarray, w: Any, offset: Any, model: Model) ->
         # R's 0.1 is in the deviance's units, and stops too soon where those are tiny.
         scale = deviance if family.discrete or deviance > 0.1 else model.assess(y, w, level())[1]
         if family.discrete or change <= 1e-8 * (abs(deviance) + min(0.1, scale)) + 1e-300:
-            return Solution(beta, eta, mu, max(deviance, 0.0), root, weights, iteration)
+            return Solution(beta, eta, mu, max(deviance, 0.0), root, weights)
     raise SmartpredError(
         f"The fit did not converge: the best {family.name} model with the {link.name} link may "
         "put a mean at the edge of its range, or at infinity. Try another link or fewer terms."

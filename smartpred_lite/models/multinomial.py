@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from ..errors import SmartpredError, listing
+from ..formula.columns import Labels
 from ..formula.design import Rows
 from ..formula.memory import smart
-from ..formula.table import Labels, refuse_untidy_labels
+from ..formula.misread import refuse_untidy_labels
 from ..formula.training import Training
 from .distributions import Categorical
 from .posterior import Posterior

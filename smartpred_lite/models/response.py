@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from ..errors import SmartpredError, listing, warn
+from ..formula.columns import Labels
 from ..formula.design import Design, name_rows
-from ..formula.table import Labels, refuse_untidy_labels
+from ..formula.misread import refuse_untidy_labels
 from .families import Family, whole
 
 
@@ -36,7 +37,7 @@ def trials(counts: np.ndarray, name: str) -> np.ndarray:
 def check_range(y: np.ndarray, w: Any, design: Design, family: Family) -> None:
     """Stop at a response that the family cannot produce."""
     name, outside = design.formula.response, family.outside(y)
-    if family.discrete and not np.array_equal(y, np.rint(y)):
+    if family.discrete and np.count_nonzero(y != np.rint(y)):
         if w is None:
             outside |= ~whole(y)
         elif not outside.any() and np.abs(y * w - np.rint(y * w)).max() > 1e-3:

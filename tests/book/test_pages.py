@@ -1,0 +1,29 @@
+"""The code on the Markdown pages runs."""
+
+import re
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+
+ROOT = Path(__file__).parents[2]
+
+
+def first_block(text):
+    return re.search(r"```python\n(.*?)```", text, re.DOTALL)[1]
+
+
+def test_every_python_entry_of_r_to_python_runs():
+    text, names = (ROOT / "book/appendices/r-to-python.md").read_text(encoding="utf-8"), {}
+    exec(first_block(text), names)
+    cells = [line.split(" | ")[1] for line in text.splitlines() if re.match(r"\| .*`", line)]
+    entries = [code for cell in cells for code in re.findall(r"`(.+?)`", cell.split(" (")[0])]
+    assert len(entries) > 40
+    for code in entries:
+        exec(code, names)
+    plt.close("all")
+
+
+def test_the_readmes_example_prints_what_its_comments_say():
+    code, printed = first_block((ROOT / "README.md").read_text(encoding="utf-8")), []
+    exec(code, {"print": lambda value: printed.append(str(value))})
+    assert printed == re.findall(r"print\(.*\)  # (.*)", code) != []
