@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from ..errors import SmartpredError
-from ..formula.design import CELLS_AT_A_TIME, row_slices
+from ..formula.design import row_slices
 
 ALIASED = 1e-7  # R's rule: a column is aliased if no more than this share of it is new
 WELL_CONDITIONED = 1e-6
@@ -35,9 +35,8 @@ def _cross_products(x: Any, y: np.ndarray, w: Any) -> tuple[Any, Any]:
         if w is not None:
             weighted.data *= w[weighted.indices]
         return (weighted @ x).toarray(), weighted @ y
-    if w is None or x.size < CELLS_AT_A_TIME:
-        weighted = x.T if w is None else x.T * w
-        return weighted @ x, weighted @ y
+    if w is None:
+        return x.T @ x, y @ x
     gram, moment = 0.0, 0.0
     for a, b in _weighted(x, y, w):
         gram, moment = gram + a.T @ a, moment + b @ a
