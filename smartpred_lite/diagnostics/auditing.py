@@ -91,8 +91,9 @@ def audit(predict: Any, data: Any, seed: int = 0) -> Audit:
                 table.loc[way, "error"] = f"{type(error).__name__}: {error}".splitlines()[0]
                 continue
             with np.errstate(invalid="ignore"):
-                agree = np.isclose(found, whole[rows], 0, allowed[rows], equal_nan=True)
-                change = np.where(agree, 0, np.nan_to_num(np.abs(found - whole[rows]), nan=np.inf))
+                gap = np.abs(found - whole[rows])
+            same = (found == whole[rows]) | (np.isnan(found) & np.isnan(whole[rows]))
+            change = np.where(same | (gap <= allowed[rows]), 0, np.nan_to_num(gap, nan=np.inf))
             table.loc[way, "largest_change"] = max(change.max(), table.loc[way, "largest_change"])
             if change.max() > largest * (1 + 1e-9):
                 i, j = np.unravel_index(change.argmax(), change.shape)

@@ -133,7 +133,8 @@ class FamilyMixture(Distribution):
 
     def cdf(self, y: np.ndarray) -> np.ndarray:
         (mu, phi, weights), family = self._components, self.model.family
-        share = np.einsum("ijk,ijk->i", family.cdf(y[:, None, None], mu, phi), weights)
+        share = (family.cdf(y[:, None, None], mu, phi) * weights).sum(axis=(1, 2))
+        share /= weights.sum(axis=(1, 2))  # so that certainty is exactly 1
         return np.where(y >= family.high, 1, np.where(family.outside(y), 0, np.minimum(share, 1)))
 
     def mass(self, y: np.ndarray) -> np.ndarray:
