@@ -37,7 +37,7 @@ def unfinished(function: Any) -> bool:
         return False
     steps = [step for step in dis.get_instructions(code) if step.opname not in ("RESUME", "NOP")]
     idle = all(
-        step.opname.startswith(("LOAD_CONST", "RETURN")) and step.argval is None for step in steps
+        step.opname.startswith(("LOAD_CO", "RETURN")) and step.argval is None for step in steps
     )
     return idle or any(constant is ... or unfinished(constant) for constant in code.co_consts)
 
