@@ -24,7 +24,7 @@ def parser() -> argparse.ArgumentParser:
     add("--chapters", type=int, nargs="*", metavar="N", help="default: those handed in")
     add("--keys", type=Path, action="append", default=[], help="a file of your own exercises")
     add("--data", type=Path, action="append", default=[], help="a file to put beside each notebook")
-    add("--timeout", type=int, default=60, help="seconds for each notebook; default: 60")
+    add("--timeout", type=int, default=30, help="seconds for each notebook; default: 30")
     add("--jobs", type=int, default=min(os.cpu_count() or 1, 4), help="notebooks to run at once")
     add("--overwrite", action="store_true", help="replace earlier grades and feedback")
     return main
