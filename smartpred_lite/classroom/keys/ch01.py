@@ -15,8 +15,12 @@ def incomes() -> Any:
     return engel.load_pandas().data["income"]
 
 
+def coefficients() -> Any:
+    return sp.lm("foodexp ~ scale(income)", engel.load_pandas().data).coef
+
+
 def food(learn_from: Any, ddof: int = 1, power: int = 1) -> float:
-    intercept, slope = sp.lm("foodexp ~ scale(income)", engel.load_pandas().data).coef
+    intercept, slope = coefficients()
     spread = np.std(learn_from, ddof=ddof) ** power
     return intercept + slope * (BATCH[0] - np.mean(learn_from)) / spread
 
@@ -63,6 +67,9 @@ EXERCISES = [
                 lambda: food(incomes())
             ),
             "Your standard deviation divides by n. NumPy needs ddof=1.": lambda: food(BATCH, 0),
+            "The slope is for standardised income, not for francs.": (
+                lambda: coefficients() @ [1, BATCH[0]]
+            ),
             "You divided by the variance. Take its square root.": lambda: food(BATCH, power=2),
         },
         tolerance=0.5,
@@ -77,6 +84,9 @@ EXERCISES = [
             ),
             "Those are evenly spaced. Each piece should hold an equal share of the rows.": (
                 lambda: inner_knots([incomes().min(), incomes().max()])
+            ),
+            "Those leave half of the rows in the middle piece. The shares should be equal.": (
+                lambda: np.quantile(incomes(), [0.25, 0.75])
             ),
             "Leave out the boundary knots.": lambda: np.quantile(incomes(), np.arange(4) / 3),
             "Close. Write the shares as exact fractions, not as rounded decimals.": (

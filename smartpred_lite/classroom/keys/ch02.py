@@ -49,11 +49,11 @@ def before_and_after_a_change(function: Any) -> Any:
     return [before, apply(np.array([1.0, 5.0, 20.0]))] if before is not ... else ...
 
 
-def misses(smart: bool) -> Any:
+def misses(smart: bool, before: int = 1980) -> Any:
     air = co2.load_pandas().data.dropna()
     air = air.assign(year=air.index.year + (air.index.day_of_year - 1) / 365.25)
     future = air.query("1980 <= year < 1990")
-    fit = sp.lm("co2 ~ poly(year, 2)", air.query("year < 1980"), smart=smart)
+    fit = sp.lm("co2 ~ poly(year, 2)", air[air["year"] < before], smart=smart)
     return future["co2"] - fit.predict(future)
 
 
@@ -66,6 +66,7 @@ EXERCISES = [
             "You took the maximum of the new rows, or of old and new together.": (
                 lambda: column(False)
             ),
+            "Those are the new values of x. What does the term do to them?": [4, 10],
             "Nothing holds the term at 1. A new value may pass the remembered maximum.": (
                 lambda: np.minimum(column(True), 1)
             ),
@@ -131,6 +132,9 @@ EXERCISES = [
             "Your standard deviation divides by n. NumPy needs ddof=1.": (
                 lambda train: learn_scale(train, ddof=0)
             ),
+            "Check that you return the inner function itself, with no brackets after its name.": (
+                lambda train: learn_scale(train)(train)
+            ),
             "Learn once, outside the inner function, and give NumPy's std ddof=1.": (
                 lambda train: lambda new: learn_scale(train, ddof=0)(new)
             ),
@@ -147,6 +151,15 @@ EXERCISES = [
             ),
             "Take absolute values before the mean, or the errors cancel.": (
                 lambda: [misses(smart).mean() for smart in (False, True)]
+            ),
+            "Those errors have signs. Take absolute values, and then the mean.": (
+                lambda: [-misses(smart).mean() for smart in (False, True)]
+            ),
+            "You took the absolute value after the mean. Take it before.": (
+                lambda: [abs(misses(smart).mean()) for smart in (False, True)]
+            ),
+            "Your fits have seen the future. Fit to past, not to air.": (
+                lambda: [misses(smart, before=9999).abs().mean() for smart in (False, True)]
             ),
             "Those are root mean squared errors.": (
                 lambda: [np.sqrt((misses(smart) ** 2).mean()) for smart in (False, True)]

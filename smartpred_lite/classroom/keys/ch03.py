@@ -11,6 +11,7 @@ import smartpred_lite as sp
 from smartpred_lite.classroom import Choice, Custom, Function, Value
 
 NOT_TEXT = 'Give the whole formula as text, starting "y ~".'
+NO_NUMBERS = "Check that the text holds the numbers themselves: print it and see."
 STILL_LEARNS = "Under R's rule, part of your term still learns from the new rows."
 OTHER_MODEL = (
     "That has other fitted values. Use the training mean and the standard deviation that "
@@ -48,7 +49,11 @@ def with_numbers(ddof: int = 1) -> str:
 def survives_in_r(formula: Any) -> str | None:
     if not isinstance(formula, str) or "~" not in formula:
         return NOT_TEXT
-    fit, new = sp.lm(formula, toy()), {"x": np.linspace(0.4, 0.9, 7)}
+    try:
+        fit = sp.lm(formula, toy())
+    except sp.SmartpredError as error:
+        return f"{NO_NUMBERS} Fitting it gave: {str(error).splitlines()[0]}"
+    new = {"x": np.linspace(0.4, 0.9, 7)}
     if not np.allclose(sp.history.predict(fit, new, "outermost"), fit.predict(new)):
         return STILL_LEARNS
     same = np.allclose(fit.fitted, sp.lm("y ~ cos(scale(x))", toy()).fitted, rtol=0, atol=5e-4)
@@ -110,6 +115,12 @@ EXERCISES = [
             "Use the basis that you are given, whatever it is.": (
                 lambda basis, x, y, new_x: safe_predict(partial(sp.ns, df=5), x, y, new_x)
             ),
+            "Make one basis for all the new values together, not one for each.": (
+                lambda basis, x, y, new_x: [safe_predict(basis, x, y, [v])[0] for v in new_x]
+            ),
+            "Check that you split the matrix at len(x), which need not be 20.": (
+                lambda basis, x, y, new_x: safe_predict(basis, x[:20], y, new_x)
+            ),
             "The intercept needs its column of ones.": partial(safe_predict, ones=0),
         },
     ),
@@ -121,6 +132,7 @@ EXERCISES = [
         mistakes={
             STILL_LEARNS: "y ~ cos((x - mean(x)) / sd(x))",
             OTHER_MODEL: lambda: with_numbers(ddof=0),
+            NO_NUMBERS: "y ~ cos((x - m) / s)",
             NOT_TEXT: "cos(x)",
         },
     ),

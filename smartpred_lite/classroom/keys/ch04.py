@@ -15,7 +15,7 @@ NOT_MOVED = "The audit passes: each of your rows gets the same value alone as wi
 
 def at_fit_and_after(function: Any) -> Any:
     """Give the column that a function makes for training rows, and then for new ones."""
-    x = pd.Series([7.0, 3, 5, 5, 60, 4, 9, 1, 5, 8, -45, 2, 6, 3])
+    x = pd.Series([7.0, 3, 5, 5, 60, 4, 9, 1, 5, 8, -4, 2, 6, 3])
     if (plain := function(x.copy())) is None or plain is ...:
         return plain
     fit = sp.lm("y ~ function(x)", {"x": x, "y": np.arange(len(x))})
@@ -37,12 +37,14 @@ def moves(predict: Any, table: pd.DataFrame) -> np.ndarray:
     return predict(table).to_numpy() - np.array(alone)
 
 
-def on_four_predictors(function: Any) -> list[Any]:
+def on_several_predictors(function: Any) -> list[Any]:
     predictors = [
         lambda rows: 2 * rows["x"],
         lambda rows: rows["x"] - rows["x"].mean(),
         lambda rows: rows["x"].mean() - rows["x"],
         lambda rows: rows["x"] / rows["x"].max(),
+        lambda rows: rows["x"].cumsum(),  # the last row moves most
+        lambda rows: rows["x"].iloc[::-1].cumsum().iloc[::-1],  # and here the first
     ]
     table = pd.DataFrame({"x": [4.0, 1.0, 30.0, 2.0, 8.0]}, index=[50, 40, 30, 20, 10])
     return [function(predict, table.copy()) for predict in predictors]
@@ -88,6 +90,9 @@ EXERCISES = [
             "Remember all that is learned from the rows, and do the clipping outside remember.": (
                 lambda x: np.clip(x, x.mean() - 2 * x.std(), x.mean() + 2 * x.std())
             ),
+            "Remember the limits themselves. No training value need reach them.": (
+                lambda x: np.clip(x, *sp.remember(lambda: (x.min(), x.mean() + 2 * x.std())))
+            ),
             "Your standard deviation divides by n. The original's x.std() divides by n - 1.": (
                 lambda x: tame(x, ddof=0)
             ),
@@ -105,6 +110,12 @@ EXERCISES = [
             "Count the training values that are equal to x as well.": (
                 lambda x: share_below(x, "left")
             ),
+            "np.searchsorted counts correctly only if the training values are sorted.": (
+                lambda x: np.searchsorted(seen := sp.remember(x.to_numpy), x, "right") / len(seen)
+            ),
+            "Keep the ties: a training value counts as often as it occurs.": (
+                lambda x: np.mean(sp.remember(x.unique) <= x.to_numpy()[:, None], axis=1)
+            ),
             "Give a share from 0 to 1, not a percentage.": lambda x: 100 * share_below(x),
             "That is a count. Divide by the number of training values.": (
                 lambda x: share_below(x) * sp.remember(lambda: len(x))
@@ -116,10 +127,19 @@ EXERCISES = [
         "smart-own-audit",
         hint="table.iloc[[i]], with two pairs of brackets, is row i as a data frame.",
         expected=lambda predict, table: np.abs(moves(predict, table)).max(),
-        trial=on_four_predictors,
+        trial=on_several_predictors,
         mistakes={
             "A prediction can move either way. Take absolute values first.": (
                 lambda predict, table: moves(predict, table).max()
+            ),
+            "A prediction can fall as well as rise. Take absolute values first.": (
+                lambda predict, table: (-moves(predict, table)).max()
+            ),
+            "Try every row alone, the last one included.": (
+                lambda predict, table: np.abs(moves(predict, table))[:-1].max()
+            ),
+            "Check that predict gets a data frame: table.iloc[[i]], with two pairs of brackets.": (
+                lambda predict, table: predict(table.iloc[0]).iloc[0]
             ),
             "That is the mean change. Return the largest.": (
                 lambda predict, table: np.abs(moves(predict, table)).mean()

@@ -59,7 +59,9 @@ def from_draws(draws: np.ndarray, y: float, share: float = 0.5) -> float:
 def try_draws(crps: Any) -> list[float]:
     rng = np.random.default_rng(4)
     ordered = np.sort(rng.gamma(2, 3, 1000))  # so that a few pairs cannot pass for all of them
-    return [crps(ordered, 5.0), crps(rng.normal(-2, 1, 800), 1.5)]
+    found = [crps(ordered, 5.0), crps(rng.normal(-2, 1, 800), 1.5)]
+    # At the centre the second term counts most, so randomly chosen pairs seldom pass by luck.
+    return found + [crps(draws, 0.0) for draws in rng.normal(size=(3, 1000))]
 
 
 def gamma_minus_normal(link: str = "log", folds: Any = "loo", sign: int = 1) -> dict[str, float]:
@@ -98,6 +100,9 @@ EXERCISES = [
         expected=counts,
         mistakes={
             "Those are the counts for the 90% intervals.": lambda: counts(0.9),
+            "Those are what a calibrated model would expect. Count the students themselves.": (
+                {"below": 25, "inside": 50, "above": 25}
+            ),
             "Give numbers of students, not shares.": (
                 lambda: {side: count / 100 for side, count in counts().items()}
             ),
@@ -121,6 +126,15 @@ EXERCISES = [
             ),
             "That is the drop in the score. Skill is that drop as a share of the simple model's.": (
                 lambda: brier("cgpa ~ 1") - brier(FULL)
+            ),
+            "Your ratio is upside down. Divide by the intercept-only model's score.": (
+                lambda: 1 - brier("cgpa ~ 1") / brier(FULL)
+            ),
+            "Close. Keep all the digits of the two scores, and round only the skill.": (
+                lambda: 1 - round(brier(FULL), 3) / round(brier("cgpa ~ 1"), 3)
+            ),
+            "Your full model's probabilities come from a fit that saw the students. Use cv.": (
+                lambda: 1 - brier(FULL, held_out=False) / brier("cgpa ~ 1")
             ),
             "Give a proportion, not a percentage.": lambda: 100 * brier_skill(),
             "Your q is the chance of 2.5 or less, while o marks the grades above.": (
@@ -146,6 +160,9 @@ EXERCISES = [
             "The second term needs its factor of a half.": lambda draws, y: from_draws(draws, y, 1),
             "That pairs each draw with only one other. Use all the pairs.": (
                 lambda draws, y: np.abs(draws - y).mean() - np.abs(draws - draws[::-1]).mean() / 2
+            ),
+            "In the first term, take absolute values before the mean.": (
+                lambda draws, y: abs(draws.mean() - y) - np.abs(draws[:, None] - draws).mean() / 2
             ),
             "The second term is subtracted.": lambda draws, y: from_draws(draws, y, -0.5),
         },

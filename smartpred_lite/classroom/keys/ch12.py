@@ -37,7 +37,7 @@ def try_outside(outside: Any) -> Any:
     return outside(train, new.set_axis(range(10, 16)))
 
 
-def long_strike(lost: float | None = None, family: str = "gamma", link: str = "log") -> Any:
+def long_strike(lost: Any = None, family: str = "gamma", link: str = "log") -> Any:
     table = strikes.load_pandas().data
     table.loc[LOST, "iprod"] = lost
     fit = sp.glm("duration ~ iprod", table, family, link)
@@ -95,6 +95,9 @@ EXERCISES = [
         tolerance=0.05,
         mistakes={
             "You added the probabilities of spending more than half.": lambda: comfortable("above"),
+            "Add up each household's probability of spending under half its income, in francs.": (
+                lambda: comfortable() | {"expected": 0.0}
+            ),
             "You counted all the households. Keep those above 1,200 francs.": (
                 lambda: comfortable(least_income=0)
             ),
@@ -118,6 +121,16 @@ EXERCISES = [
                     axis=1
                 )
             ),
+            "That is a whole table. Combine each row's results into one.": beyond,
+            "True should mark the rows that are outside the range.": (
+                lambda train, new: ~beyond(train, new).any(axis=1)
+            ),
+            "Those are the right rows. Give True and False in place of 1 and 0.": (
+                lambda train, new: beyond(train, new).any(axis=1).astype(int)
+            ),
+            "Check that you compare with only those columns of train that new has.": (
+                lambda train, new: (new < train.min()).any(axis=1)
+            ),
             "A value can also be too small.": (
                 lambda train, new: (new > train[new.columns].max()).any(axis=1)
             ),
@@ -134,6 +147,9 @@ EXERCISES = [
         tolerance=0.0006,
         mistakes={
             "Look at the least value of iprod. Is it a measurement?": lambda: long_strike(-99),
+            "That uses the original table. Use the one that you read from the text.": (
+                lambda: long_strike(strikes.load_pandas().data.loc[LOST, "iprod"])
+            ),
             "A lost value is not a zero. Leave those rows out.": lambda: long_strike(0),
             "That is the gamma family's default link. Ask for the log link.": (
                 lambda: long_strike(link="inverse")
