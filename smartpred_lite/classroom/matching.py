@@ -42,6 +42,11 @@ def unfinished(function: Any) -> bool:
     return idle or any(constant is ... or unfinished(constant) for constant in code.co_consts)
 
 
+def calls(function: Any, name: str) -> bool:
+    """Does the function's own code use this name?"""
+    return name in getattr(getattr(function, "__code__", None), "co_names", ())
+
+
 def word(value: Any) -> str:
     """Spell a choice or a label without regard to case and spaces."""
     if isinstance(value, float) and value.is_integer():

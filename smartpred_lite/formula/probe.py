@@ -48,7 +48,8 @@ def telling_rows(blocks: Iterable[Any], n: int, most: int = MOST_ROWS) -> np.nda
         if isinstance(values, np.ndarray) and values.dtype.kind == "f":
             values = np.nan_to_num(values) if np.isnan(values).any() else values
         rows += [*np.ravel(values.argmin(0))[:3], *np.ravel(values.argmax(0))[:3]]
-    rows += np.linspace(0, n - 1, most).astype(int)[np.argsort(np.arange(most) % 3)].tolist()
+    spread = np.linspace(0, n - 1, most).astype(int).tolist()
+    rows += spread[::3] + spread[1::3] + spread[2::3]  # in an order that can be cut short
     return np.array(list(dict.fromkeys(rows))[:most])
 
 

@@ -7,6 +7,9 @@ import pandas as pd
 
 import smartpred_lite as sp
 from smartpred_lite.classroom import Choice, Custom, Function
+from smartpred_lite.classroom.matching import calls
+
+NO_AUDIT = "Try the rows yourself, without sp.audit."
 
 NOT_A_TABLE = "Give a data frame with a column iprod, two or more rows and no missing values."
 NOT_TRIPPED = "The audit passes: nothing in your table makes the function divide."
@@ -128,7 +131,9 @@ EXERCISES = [
         hint="table.iloc[[i]], with two pairs of brackets, is row i as a data frame.",
         expected=lambda predict, table: np.abs(moves(predict, table)).max(),
         trial=on_several_predictors,
+        rule=lambda own: NO_AUDIT if calls(own, "audit") else None,
         mistakes={
+            NO_AUDIT: lambda predict, table: sp.audit(predict, table).trials.iloc[0, 0],
             "A prediction can move either way. Take absolute values first.": (
                 lambda predict, table: moves(predict, table).max()
             ),

@@ -9,6 +9,7 @@ from scipy import special
 
 import smartpred_lite as sp
 from smartpred_lite.classroom import Choice, Function, Value
+from smartpred_lite.classroom.matching import calls
 from smartpred_lite.models.linear import LinearFit
 
 STRAIGHT = "lot * log(conc)"
@@ -51,7 +52,7 @@ def f_test(
 
 
 def by_hand(test: Any) -> str | None:
-    return NO_ANOVA if "anova" in getattr(getattr(test, "__code__", None), "co_names", ()) else None
+    return NO_ANOVA if calls(test, "anova") else None
 
 
 def on_new_fits(test: Callable[..., Any]) -> list[Any]:

@@ -9,7 +9,7 @@ import pandas as pd
 
 import smartpred_lite as sp
 from smartpred_lite.classroom import Choice, Function, Value
-from smartpred_lite.classroom.matching import is_number, leaves
+from smartpred_lite.classroom.matching import calls, is_number, leaves
 from smartpred_lite.models.linear import LinearFit
 
 NO_PACKAGE = "Write the loop yourself, without sp.cross_validate."
@@ -80,7 +80,7 @@ def on_new_rows(predict: Callable[..., Any]) -> Any:
 
 
 def by_hand_and_in_order(predict: Any) -> str | None:
-    if "cross_validate" in getattr(getattr(predict, "__code__", None), "co_names", ()):
+    if calls(predict, "cross_validate"):
         return NO_PACKAGE
     got, want = (leaves(on_new_rows(f)) for f in (predict, predict_held_out))
     numbers = len(got) == len(want) and all(map(is_number, got))
