@@ -11,6 +11,7 @@ from scipy import special
 from ..errors import choose
 
 Formula = Callable[..., Any]
+BLOCK = 10_000
 EPSILON = np.finfo(float).eps
 
 
@@ -169,6 +170,16 @@ class Binomial(Family):
         return rng.binomial(n.astype(int), mu) / n
 
 
+def in_blocks(function: Formula, *columns: np.ndarray) -> np.ndarray:
+    """Work out a formula for each row, a block at a time, so that its temporaries stay small."""
+    if (n := len(columns[0])) <= BLOCK:
+        return function(*columns)
+    result = np.empty(n)
+    for i in range(0, n, BLOCK):
+        result[i : i + BLOCK] = function(*(column[i : i + BLOCK] for column in columns))
+    return result
+
+
 def count(y: Any, phi: Any) -> Any:
     """Give the largest count whose rate or proportion is at most y."""
     return np.floor(y / phi * (1 + 1e-14) + 1e-9)
@@ -230,8 +241,8 @@ class Model:
         """Give the means and the deviance, which is infinite if any mean is out of range."""
         if np.count_nonzero(self.valid(eta)) < len(eta):
             return eta, np.inf
-        mu = self.link.inverse(eta)
-        each = self.family.unit_deviance(y, mu)
+        mu = in_blocks(self.link.inverse, eta)
+        each = in_blocks(self.family.unit_deviance, y, mu)
         return mu, float(each.sum() if w is None else each @ w)
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import SmartpredError
-from .families import Model
+from .families import Model, in_blocks
 from .least_squares import least_squares
 
 MAX_ITERATIONS = 200
@@ -75,30 +75,31 @@ def _iterate(x: np.ndarray, y: np.ndarray, w: Any, offset: Any, model: Model) ->
         mu, deviance = model.assess(y, w, eta)
     beta = None
     for _ in range(MAX_ITERATIONS):
+        weights: Any = None  # let the last ones go first
         weights, working = _linearise(y, w, eta, mu, model)
         if beta is None:
-            working += eta - offset
+            working += eta
+            working -= offset
         # After the first pass, solve for the change: rounding errors then correct themselves.
         step, root = least_squares(x, working, weights)
-        del mu, working  # on a million rows, memory is mostly vectors such as these
+        del eta, mu, working  # on a million rows, memory is mostly vectors such as these
         proposal = step if beta is None else beta + step
         ceiling = np.inf if beta is None else deviance + 1e-9 * abs(deviance) + 1e-13
-        blocked = False
+        before, blocked = deviance, False
         for _ in range(MAX_HALVINGS):
-            new_eta = x @ proposal + offset
-            new_mu, new_deviance = model.assess(y, w, new_eta)
-            if new_deviance < ceiling:
+            eta = x @ proposal + offset
+            mu, deviance = model.assess(y, w, eta)
+            if deviance < ceiling:
                 break
-            blocked = blocked or not np.isfinite(new_deviance)
+            blocked = blocked or not np.isfinite(deviance)
             beta = safe_beta() if beta is None else beta
             proposal = (proposal + beta) / 2
         else:
             break
-        change, moved = abs(new_deviance - deviance), new_eta - eta
-        beta, eta, mu, deviance = proposal, new_eta, new_mu, new_deviance
+        beta, change = proposal, abs(deviance - before)
         if blocked or change >= 1e-8 * (abs(deviance) + 0.1):
             continue
-        if family.discrete and model.low == -np.inf and np.abs(moved).max() > 0.01:
+        if family.discrete and model.low == -np.inf and _largest(moved := x @ step) > 0.01:
             _refuse_separation(y, moved, family.high)
             continue
         if family.discrete and _at_the_edge(eta, model):
@@ -118,8 +119,12 @@ def _linearise(
 ) -> tuple[Any, Any]:
     """Give the working weights and the working residuals."""
     slope = model.link.slope(eta, mu)
-    weights = slope / model.family.variance(mu) * slope
+    weights = in_blocks(lambda slope, mu: slope / model.family.variance(mu) * slope, slope, mu)
     return weights if w is None else w * weights, (y - mu) / slope
+
+
+def _largest(values: np.ndarray) -> float:
+    return max(values.max(), -values.min())
 
 
 def _at_the_edge(eta: np.ndarray, model: Model) -> bool:
@@ -132,6 +137,6 @@ def _at_the_edge(eta: np.ndarray, model: Model) -> bool:
 
 def _refuse_separation(y: np.ndarray, moved: np.ndarray, high: float) -> None:
     """Stop if the last step only pushed rows further towards responses at the edge."""
-    pushed = np.abs(moved) > 1e-4 * np.abs(moved).max()
+    pushed = np.abs(moved) > 1e-4 * _largest(moved)
     if np.all(np.where(moved > 0, y == high, y == 0)[pushed]):
         raise Separation(pushed)
