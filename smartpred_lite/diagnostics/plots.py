@@ -3,10 +3,10 @@
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 from scipy import special
 
 from ..errors import SmartpredError
+from ..formula.columns import Labels
 from ..formula.vocabulary import factor
 from ..models.drawing import axes, plain
 from ..models.linear import LinearFit, require_linear
@@ -59,7 +59,9 @@ def plot_residuals(
         raise SmartpredError('by must be the name of a column, as in by="lot".')
     label, x = own.get(against) or (against, per_row(fit.design.training, against, "against"))
     ax = axes(ax)
-    if x.dtype == object or isinstance(fit.data.dtypes.get(label), pd.CategoricalDtype):
+    if against not in own and (
+        x.dtype == object or isinstance(fit.design.training.original.read(against), Labels)
+    ):
         x, levels = _groups(fit, against)
         ax.set_xticks(range(len(levels)), levels)
         ax.set_xlim(-0.5, len(levels) - 0.5)

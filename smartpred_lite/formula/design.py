@@ -22,7 +22,7 @@ CELLS_AT_A_TIME = 200_000  # few enough to stay in the processor's cache
 class Design:
     """All that a formula learned from its training rows.
 
-    `matrix`, `response`, `offset` and `weights` describe those rows; `encode` reads new ones.
+    `matrix()`, `response`, `offset` and `weights` describe those rows; `encode` reads new ones.
     """
 
     def __init__(self, training: Training) -> None:
@@ -169,7 +169,11 @@ class Rows:
 
 def row_slices(n: int, width: int) -> list[slice]:
     """Cut the rows of a matrix into runs that are quick to work on."""
-    step = max(CELLS_AT_A_TIME // width, 4 * width)
+    return runs(n, max(CELLS_AT_A_TIME // width, 4 * width))
+
+
+def runs(n: int, step: int) -> list[slice]:
+    """Cut n rows into runs of `step`, and a last one of what is left."""
     return [slice(start, min(start + step, n)) for start in range(0, n, step)]
 
 

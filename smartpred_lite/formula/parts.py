@@ -36,6 +36,11 @@ class Part:
     trusted: bool = False  # known, without a probe, to treat each row on its own
     source: Callable[[], Any] | None = None  # where a name's value comes from
 
+    @property
+    def is_summary(self) -> bool:
+        """Was this kept from the training rows, and not just from the caller?"""
+        return self.kept and any(self.node.leaves("column"))
+
     def evaluate(self, columns: Columns, forget: bool = False, keep_own: bool = False) -> Any:
         """Work the part out for these rows.
 
@@ -85,7 +90,7 @@ class Part:
             library = callable(self.value) and not is_users(self.value)
             if not library and VOCABULARY.get(self.node.text, self) is not self.value:
                 yield self.node.text, self.value
-        elif self.kept and any(self.node.leaves("column")):
+        elif self.is_summary:
             yield self.node.text, self.value
         else:
             for child in self.children:
@@ -187,7 +192,7 @@ def _readings(part: Part) -> Iterator[Part]:
 
 
 def _thaw(part: Part) -> Part:
-    if not part.kept or not any(part.node.leaves("column")):
+    if not part.is_summary:
         return part
     reaches_rows = not all(child.kept for child in part.children)
     children = part.children if reaches_rows else [_thaw(child) for child in part.children]

@@ -138,7 +138,7 @@ def _explain(part: Part, columns: Columns, n: int) -> str:
             culprit = step
             break
     for child in culprit.children:
-        outside = child.kept and not any(child.node.leaves("column"))
+        outside = child.kept and not child.is_summary
         if outside and hasattr(child.value, "__len__") and np.shape(child.value)[:1] == (n,):
             message = f"{child.node.text} has one value for each row, so it belongs in the table."
             if isinstance(child.value, pd.Series) and not child.value.index.equals(

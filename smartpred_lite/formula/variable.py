@@ -42,9 +42,7 @@ class Variable:
     def fixed(self) -> bool:
         """Is it certain that the variable learns nothing from the training rows?"""
         parts = list(self.part.live())
-        summaries = [
-            c for p in parts for c in p.children if c.kept and any(c.node.leaves("column"))
-        ]
+        summaries = any(child.is_summary for part in parts for child in part.children)
         return self.part.trusted and not summaries and not any(part.record for part in parts)
 
     def columns(self, forget: bool) -> list[str]:

@@ -191,8 +191,8 @@ class NormalPosterior(Posterior):
         """Predict the mean of each new row: as recorded, or with ``scale="link"`` uncensored."""
         if choose("scale", scale, ("response", "link")) == "response" and self.censored:
             return self.predictive(new).mean()
-        rows, beta = self.encode(new), self._beta.mean(axis=0)
-        mean = rows.map(lambda matrix: self.coordinates.reduce(matrix) @ beta) + rows.offset
+        rows = self.encode(new)
+        mean = self._eta(rows, self._beta.mean(axis=0))
         return pd.Series(rows.spread(mean), rows.table.index, copy=False)
 
     def confidence_interval(self, new: Any = None, level: float = 0.95) -> pd.DataFrame:

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import special
 
 from ..errors import choose
+from ..formula.design import runs
 
 Formula = Callable[..., Any]
 BLOCK = 10_000
@@ -175,8 +176,8 @@ def in_blocks(function: Formula, *columns: np.ndarray) -> np.ndarray:
     if (n := len(columns[0])) <= BLOCK:
         return function(*columns)
     result = np.empty(n)
-    for i in range(0, n, BLOCK):
-        result[i : i + BLOCK] = function(*(column[i : i + BLOCK] for column in columns))
+    for rows in runs(n, BLOCK):
+        result[rows] = function(*(column[rows] for column in columns))
     return result
 
 

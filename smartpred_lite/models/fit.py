@@ -132,6 +132,11 @@ class Fit:
             return rows.without(free, why)
         return rows
 
+    def _eta(self, rows: Rows, beta: np.ndarray) -> np.ndarray:
+        """Give the linear predictor of each usable row."""
+        reduce = self.coordinates.reduce
+        return rows.map(lambda matrix: reduce(matrix) @ beta, compact=True) + rows.offset
+
     def weighted(self, rows: Rows) -> tuple[Rows, np.ndarray]:
         """Give each new row's own weight, which its predictive distribution depends on."""
         name = self.design.training.weights

@@ -115,8 +115,9 @@ class LinearFit(Estimates):
             raise SmartpredError(
                 "The model fits every row exactly, so it has no spread to predict."
             )
-        rows, w = self.weighted(self._in_range(rows, self._eta(rows, self.solution.beta))[0])
-        eta, se = self._eta(rows, self.solution.beta), self._eta_se(rows)
+        valid, eta = self._in_range(rows, self._eta(rows, self.solution.beta))
+        rows, w = self.weighted(valid)
+        eta, se = valid.spread(eta)[rows.usable], self._eta_se(rows)
         if self.model.linear:
             spread = np.sqrt(self.dispersion / w + se * se)
             return Predictive(rows.table.index, [(rows.usable, StudentT(eta, spread, df))])
@@ -141,10 +142,6 @@ class LinearFit(Estimates):
             total[known] = trials(counts, name)
         rows = rows.without(~known[rows.usable])
         return rows, total[rows.usable]
-
-    def _eta(self, rows: Rows, beta: np.ndarray) -> np.ndarray:
-        reduce = self.coordinates.reduce
-        return rows.map(lambda matrix: reduce(matrix) @ beta, compact=True) + rows.offset
 
     def _eta_se(self, rows: Rows) -> np.ndarray:
         variance = rows.map(lambda x: self._reach(self.coordinates.reduce(x)), compact=True)

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import warn, whole_number
+from ..formula.design import runs
 from ..formula.training import Training
 from ..progress import progress
 from .fit import Fit
@@ -45,9 +46,8 @@ class Posterior(Fit):
 
     def _parts(self, rows: int, width: int) -> Iterator[slice]:
         """Cut new rows into parts that are small enough to hold `width` numbers for each row."""
-        step = NUMBERS_AT_A_TIME // width + 1
-        starts = range(0, rows, step)
-        return (slice(i, i + step) for i in progress(starts, len(starts), "Predicting"))
+        parts = runs(rows, NUMBERS_AT_A_TIME // width + 1)
+        return progress(parts, len(parts), "Predicting")
 
     def refit(self, training: Training) -> Self:
         settings = self.settings

@@ -11,6 +11,7 @@ import pandas as pd
 
 from ..errors import SmartpredError, listing, whole_number
 from ..formula.bases import MAX_CELLS
+from ..formula.design import runs
 from ..formula.table import aligned
 from ..progress import progress
 from .distributions import Distribution
@@ -158,8 +159,7 @@ class Predictive:
         parts = []
         for rows, piece in self.pieces:
             step = NUMBERS_AT_A_TIME // max(piece.width, least_width) + 1
-            for start in range(0, len(rows), step):
-                parts.append((rows[start : start + step], piece, slice(start, start + step)))
+            parts += [(rows[run], piece, run) for run in runs(len(rows), step)]
         return parts
 
     def _series(self, question: Callable[..., np.ndarray], *given: np.ndarray) -> pd.Series:
